@@ -118,7 +118,7 @@ def memory(files: list[Path], folder: Path, warm_up: Path) -> None:
 def cores(files: list[Path], folder: Path, warm_up: Path) -> None:
     one_file = share_of(files, 0.6, folder / "one.txt.gz")
     one, two = (stages(count, folder, [warm_up], [one_file])[0] for count in (1, 2))
-    phases = {name: name for name in ("Reading", "Tagging", "Counting pairs")} | {"The whole step": "seconds"}
+    phases = {name: name for name in ("reading", "tagging", "pairs")} | {"the whole step": "seconds"}
     rows = [(name, one[key], two[key], one[key] / two[key]) for name, key in phases.items()]
     print_table(
         f"One gzip file of {two['tokens']:,} tokens", ["", "one core, s", "two cores, s", "speed-up"], rows

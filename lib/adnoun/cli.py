@@ -1,5 +1,7 @@
 """The command line."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -30,6 +32,9 @@ for command in (
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. A user's mistake ends in its message and exit status 2."""
+    # Imports make many objects and little garbage. Looking for it, and again at exit, would take a second.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="adnoun")
     except UserError as error:

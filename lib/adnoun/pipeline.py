@@ -3,16 +3,17 @@
 import importlib
 import time
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from adnoun.console import log
 from adnoun.errors import NotEnoughData
-from adnoun.plan import Step, current_outputs, plan, wanted
+from adnoun.plan import Step, current_outputs, input_bytes, plan, wanted
 from adnoun.settings import Settings
 from adnoun.stages.engine import Engine
 from adnoun.stages.job import Job
 from adnoun.stages.session import explain_failure
-from adnoun.tracking import log_or_warn
+from adnoun.tracking import log_or_warn, prepare_tracking
 from adnoun.workspace import Output, Run, Workspace
 from adnoun.workspace.lease import Lease
 from adnoun.workspace.records import now
@@ -28,7 +29,8 @@ def run_study(settings: Settings, stage: str | None = None, spark: "SparkSession
     workspace = Workspace(settings.workspace, create=True)
     with Lease(workspace.store) as lease:
         execution = _Execution(settings, stage or "run", workspace, lease)
-        with Engine(settings, workspace.store, spark) as engine:
+        meanwhile = partial(prepare_tracking, workspace.uri) if settings.tracking.enabled else None
+        with Engine(settings, workspace.store, spark, input_bytes(steps), meanwhile) as engine:
             for step in steps:
                 if step.name in chosen:
                     execution.bring_up_to_date(step, engine)

@@ -86,6 +86,12 @@ def wanted(steps: list[Step], stage: str | None) -> set[str]:
     return chosen
 
 
+def input_bytes(steps: Iterable[Step]) -> int | None:
+    """The size of all that a study reads; None if that of some file is not known."""
+    sizes = [file.size for step in steps for file in step.inputs]
+    return None if None in sizes else sum(filter(None, sizes))
+
+
 def current_outputs(steps: Iterable[Step], ledger: Mapping[str, Output]) -> dict[str, Output]:
     """The stored outputs that these steps would reuse."""
     current: dict[str, Output] = {}

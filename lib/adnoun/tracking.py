@@ -19,13 +19,14 @@ if TYPE_CHECKING:
     from mlflow import MlflowClient
 
 RUN_TAG = "adnoun.run_id"
-# MLflow's limits on one batch and on one parameter.
-BATCH, PARAMETER_CHARACTERS = 100, 6000
+_DATABASE = "mlflow.db"
+# MLflow's limit.
+_PARAMETER_CHARACTERS = 6000
 
 
 def tracking_uri(workspace: str) -> str:
     """MLFLOW_TRACKING_URI, or else SQLite in the workspace."""
-    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{_local_folder(workspace) / 'mlflow.db'}"
+    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{_local_folder(workspace) / _DATABASE}"
 
 
 def _local_folder(workspace: str) -> Path:
@@ -49,7 +50,10 @@ def log_run(run: Run, *artifacts: Path) -> str:
     """Log a run unless it is there already, add these files to it, and return MLflow's id for it."""
     uri = tracking_uri(run.store.uri)
     try:
-        client = _client(uri)
+        prepare_tracking(run.store.uri)
+        from mlflow import MlflowClient
+
+        client = MlflowClient(uri)
         experiment = _experiment(client, run)
         logged = client.search_runs([experiment], f"tags.`{RUN_TAG}` = '{run.id}' and status = 'FINISHED'")
         mlflow_id = logged[0].info.run_id if logged else _log(client, experiment, run)
@@ -66,7 +70,8 @@ def log_run(run: Run, *artifacts: Path) -> str:
     return mlflow_id
 
 
-def _client(uri: str) -> "MlflowClient":
+def prepare_tracking(workspace: str) -> None:
+    """Import MLflow and make the workspace's own database. Both take a while, and neither needs a network."""
     os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
     # By default MLflow retries a dead server for minutes, and prints addresses with their passwords.
     os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
@@ -75,7 +80,13 @@ def _client(uri: str) -> "MlflowClient":
     from mlflow import MlflowClient
 
     logging.getLogger("alembic").setLevel(logging.ERROR)
-    return MlflowClient(uri)
+    if os.environ.get("MLFLOW_TRACKING_URI") or (database := _local_folder(workspace) / _DATABASE).exists():
+        return
+    # MLflow refuses a database whose making was interrupted, so ours appears whole or not at all.
+    with tempfile.TemporaryDirectory(prefix=".mlflow-", dir=database.parent) as scratch:
+        MlflowClient(f"sqlite:///{scratch}/{_DATABASE}").search_experiments()
+        if not database.exists():
+            Path(scratch, _DATABASE).rename(database)
 
 
 def _experiment(client: "MlflowClient", run: Run) -> str:
@@ -101,7 +112,7 @@ def _log(client: "MlflowClient", experiment: str, run: Run) -> str:
         for output in run.outputs.values()
         for name, value, step in [*output.metrics, (f"seconds/{output.step}", output.seconds, 0)]
     ]
-    listed = [Param(name, value[:PARAMETER_CHARACTERS]) for name, value in parameters.items()]
+    listed = [Param(name, value[:_PARAMETER_CHARACTERS]) for name, value in parameters.items()]
     client.log_batch(mlflow_id, metrics, listed)
     with tempfile.TemporaryDirectory() as folder:
         _write_artifacts(run, Path(folder))

@@ -15,7 +15,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from adnoun.compiled import kernel
+from adnoun.compiled import aligned_zeros, kernel
 
 LANES = 32
 # Unit vectors lie at most this far apart, squared, with room for rounding.
@@ -35,7 +35,7 @@ def log_similarity_sums(tiles: NDArray[np.float32], members: csr_array, bandwidt
     real = np.float32 if bandwidth >= _FINE_BANDWIDTH else np.float64
     reach = _REACH[real]
     scores: NDArray[Any] = np.empty((len(tiles) * LANES, members.shape[0]), real)
-    similarities = _aligned(tiles.shape[1], real)
+    similarities = aligned_zeros(tiles.shape[1], LANES, real)
 
     def log_sums(tile: NDArray[np.float32], scale: float, out: NDArray[Any]) -> None:
         _exponents(tile, real(1 / bandwidth), real(scale), real(reach), similarities)
@@ -54,13 +54,6 @@ def log_similarity_sums(tiles: NDArray[np.float32], members: csr_array, bandwidt
             log_sums(tile, scale, again)
             np.copyto(out, again, where=faint)
     return scores
-
-
-def _aligned(rows: int, real: type) -> NDArray[Any]:
-    """An empty tile whose rows start on cache lines, so that no vector load straddles two."""
-    spare: NDArray[Any] = np.empty((rows + 1) * LANES, real)
-    skip = -spare.ctypes.data % 64 // spare.itemsize
-    return spare[skip : skip + rows * LANES].reshape(rows, LANES)
 
 
 @kernel(fastmath=True)

@@ -1,6 +1,5 @@
 """Printing answers, and starting quickly enough to give them."""
 
-import gc
 import os
 import shlex
 import sys
@@ -40,8 +39,6 @@ def spare_pandas() -> None:
 
 
 def open_quickly(workspace: str, run: str | None) -> "Run":
-    # Imports make many objects and little garbage: looking for it would take a tenth of the time.
-    gc.set_threshold(100_000)
     spare_pandas()
     return open_run(workspace, run)
 

@@ -17,6 +17,8 @@ from llvmlite import ir
 from numba import extending, types
 from numba.extending import models, overload, register_model
 
+from adnoun.compiled import aligned_zeros
+
 CHAINS = 8
 
 # An intrinsic is called without its first parameter, which a type checker cannot know.
@@ -44,10 +46,8 @@ class _LanesModel(models.PrimitiveModel):
 
 
 def zeros(rows: int) -> np.ndarray:
-    """A float32 ``(rows, CHAINS)`` array in which no row straddles two cache lines."""
-    spare = np.zeros((rows + 1) * CHAINS, np.float32)
-    skip = -spare.ctypes.data % (4 * CHAINS) // 4
-    return spare[skip : skip + rows * CHAINS].reshape(rows, CHAINS)
+    """A float32 ``(rows, CHAINS)`` array."""
+    return aligned_zeros(rows, CHAINS)
 
 
 def random_state(rng: np.random.Generator) -> np.ndarray:

@@ -85,7 +85,9 @@ def on_spark(job: Job, shared: Any) -> Iterator[Run]:
         # Spark pickles its data by reference, which would leave a user's own classes behind.
         hands = [cloudpickle.dumps(tasks[first::count]) for first in range(count)]
         dealt = context.parallelize(hands, count)
-        done = dealt.map(lambda hand: [task(broadcast.value) for task in cloudpickle.loads(hand)]).collect()
+        played = dealt.map(lambda hand: [task(broadcast.value) for task in cloudpickle.loads(hand)])
+        with job.timed("scoring"):
+            done = played.collect()
         return [done[number % count][number // count] for number in range(len(tasks))]
 
     try:

@@ -5,10 +5,8 @@ on the executors' disks while Spark finds reprints from hashes alone. What remai
 """
 
 import json
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 
 import numpy as np
 import pyarrow as pa
@@ -44,7 +42,7 @@ def build(job: Job) -> None:
 
     parsed = _parsed_blocks(job, files, dating).persist(StorageLevel.DISK_ONLY)
     try:
-        with _phase(job, "Reading"):
+        with job.phase("reading", "Reading"):
             blocks = parsed.select("block", "sentences", "characters", "is_raw", "counts").toArrow()
         _add_up(counts, blocks)
         if counts["documents not in the metadata table"] and not counts["documents in the metadata table"]:
@@ -56,21 +54,13 @@ def build(job: Job) -> None:
             raise UserError(f"There is no text in {', '.join(settings.sources)}.")
         if any(blocks["is_raw"].to_pylist()):
             check_raw_text_settings(settings)
-        with _phase(job, "Tagging"):
+        with job.phase("tagging", "Tagging"):
             _write_sentences(job, parsed, blocks, counts)
     finally:
         parsed.unpersist()
-    with _phase(job, "Counting pairs"):
+    with job.phase("pairs", "Counting pairs"):
         _write_pairs(job, counts)
     summarise(job, counts, tagger)
-
-
-@contextmanager
-def _phase(job: Job, description: str) -> Iterator[None]:
-    began = time.perf_counter()
-    with job.progress(description):
-        yield
-    job.facts.setdefault("seconds", {})[description] = round(time.perf_counter() - began, 2)
 
 
 def _add_up(counts: Counter[str], rows: pa.Table) -> None:

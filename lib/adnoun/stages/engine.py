@@ -2,7 +2,8 @@
 
 import logging
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -30,10 +31,21 @@ def read_frame(spark: "SparkSession", store: TableStore, table: str, keys: Seque
 
 
 class Engine:
-    """A context manager around the user's session, or around one of our own."""
+    """A context manager around the user's session, or around one of our own.
 
-    def __init__(self, settings: Settings, store: TableStore, spark: "SparkSession | None" = None) -> None:
+    The driver would idle while our own starts, so it does `meanwhile`, whose failure is ignored.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        store: TableStore,
+        spark: "SparkSession | None" = None,
+        input_bytes: int | None = None,
+        meanwhile: Callable[[], object] | None = None,
+    ) -> None:
         self._settings, self._store, self._given = settings, store, spark
+        self._input_bytes, self._meanwhile = input_bytes, meanwhile
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
@@ -52,8 +64,11 @@ class Engine:
 
         spark = self._given or SparkSession.getActiveSession()
         if spark is None:
-            spark = start_session(self._settings)
-            self._cleanup.callback(spark.stop)
+            with ThreadPoolExecutor(1) as thread:
+                if self._meanwhile:
+                    thread.submit(self._meanwhile)
+                spark = start_session(self._settings, self._input_bytes)
+                self._cleanup.callback(spark.stop)
             # On Ctrl-C, py4j logs a stack trace to the root logger before it raises.
             logging.root.addFilter(_is_not_from_py4j)
         properties = dict(RUN_PROPERTIES)

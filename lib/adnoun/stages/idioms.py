@@ -1,9 +1,7 @@
 """The step `idioms`: which phrases to study, their models, and how these agree with people."""
 
 import re
-import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -23,22 +21,22 @@ _NAMED_IN_A_NOTE = 5
 def build(job: Job) -> None:
     settings = job.settings.idioms
     inputs = Inputs.read(settings)
-    job.facts.update(seconds={}, tagger=job.settings.corpus.tagger, discovered=inputs.listed is None)
+    job.facts.update(tagger=job.settings.corpus.tagger, discovered=inputs.listed is None)
     with ExitStack() as cleanup:
         spark = passes.Passes(job, cleanup)
-        with _phase(job, "vocabulary", "Counting words"):
+        with job.phase("vocabulary", "Counting words"):
             vocabulary = spark.vocabulary()
             phrases = _choose_phrases(job, spark, inputs)
         if settings.embeddings:
-            with _phase(job, "embedding", "Learning word vectors"):
+            with job.phase("embedding", "Learning word vectors"):
                 vocabulary = spark.embed(vocabulary)
-        with _phase(job, "finding", f"Finding {len(phrases):,} phrases"):
+        with job.phase("finding", f"Finding {len(phrases):,} phrases"):
             found, plan = spark.find(phrases, vocabulary)
-        with _phase(job, "words", f"Sampling the senses of {len(plan.words):,} words"):
+        with job.phase("words", f"Sampling the senses of {len(plan.words):,} words"):
             words, word_senses = spark.fit_words(plan)
-        with _phase(job, "phrases", f"Sampling {len(phrases):,} phrases"):
+        with job.phase("phrases", f"Sampling {len(phrases):,} phrases"):
             fits = spark.fit_phrases(found, words, plan)
-        with _phase(job, "writing", "Scoring each usage"):
+        with job.phase("writing", "Scoring each usage"):
             job.write("usages", spark.score(found, fits))
             job.write("sentence_senses", spark.sentence_senses(words))
             ranked = ranking.rank(fits, plan.phrases, inputs.phrases)
@@ -51,16 +49,8 @@ def build(job: Job) -> None:
             job.write("idiom_words", vocabulary.to_arrow())
     _describe(job, ranked, plan)
     if inputs.ratings or inputs.labels:
-        with _phase(job, "evaluation", "Comparing with people's judgements"):
+        with job.phase("evaluation", "Comparing with people's judgements"):
             _evaluate(job, inputs, ranked, fits, vocabulary)
-
-
-@contextmanager
-def _phase(job: Job, name: str, description: str) -> Iterator[None]:
-    began = time.perf_counter()
-    with job.progress(description):
-        yield
-    job.facts["seconds"][name] = round(time.perf_counter() - began, 2)
 
 
 def _choose_phrases(job: Job, spark: passes.Passes, inputs: Inputs) -> list[str]:

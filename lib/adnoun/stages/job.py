@@ -2,8 +2,9 @@
 
 import math
 import secrets
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -134,6 +135,19 @@ class Job:
 
     def progress(self, description: str, total: float | None = None) -> AbstractContextManager[Advance]:
         return progress(self._engine, description, total)
+
+    @contextmanager
+    def timed(self, name: str) -> Iterator[None]:
+        """Add a block's wall time to the fact `seconds`, under this name."""
+        began, seconds = time.perf_counter(), self.facts.setdefault("seconds", {})
+        yield
+        seconds[name] = round(seconds.get(name, 0) + time.perf_counter() - began, 3)
+
+    @contextmanager
+    def phase(self, name: str, description: str) -> Iterator[None]:
+        """A block that is timed, with a bar that follows Spark's tasks."""
+        with self.timed(name), self.progress(description):
+            yield
 
     def _append(self, table: str, rows: "DataFrame | pa.Table") -> None:
         (self._store if isinstance(rows, pa.Table) else self._engine).append(table, rows)

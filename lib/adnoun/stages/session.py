@@ -31,37 +31,42 @@ RUN_PROPERTIES = {
     "parquet.block.size": str(16 << 20),
 }
 # On a few cores the JVM's optimising compiler competes with our workers, so only its hottest code gets it.
-_LOCAL_JVM = (
-    "-XX:+UseParallelGC -XX:Tier4InvocationThreshold=50000 -XX:Tier4MinInvocationThreshold=6000 "
+_COMPILE_LATE = (
+    "-XX:Tier4InvocationThreshold=50000 -XX:Tier4MinInvocationThreshold=6000 "
     "-XX:Tier4CompileThreshold=150000 -XX:Tier4BackEdgeThreshold=200000"
 )
+# A study with fewer bytes of input than this is over before optimising, or profiling for it, pays.
+_BRIEF_BYTES = 20 << 20
+_COMPILE_QUICKLY = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m"
 _RAISED_IN_TASK = re.compile(
     r"^adnoun\.[\w.]*?(UserError|NotEnoughData): (.*?)(?=\n\s*\n|\n\s+at |\Z)", re.MULTILINE | re.DOTALL
 )
 
 
-def start_session(settings: Settings) -> "SparkSession":
+def start_session(settings: Settings, input_bytes: int | None = None) -> "SparkSession":
     """A session with Delta: on what spark-submit chose, on `spark.master`, or on this machine's cores."""
     from pyspark.sql import SparkSession
 
-    submitted = "PYSPARK_GATEWAY_PORT" in os.environ
-    properties = DELTA_PROPERTIES | _s3_properties() | ({} if submitted else _launch_properties(settings))
+    properties = DELTA_PROPERTIES | _s3_properties()
+    if "PYSPARK_GATEWAY_PORT" not in os.environ:
+        properties |= _launch_properties(settings, input_bytes is not None and input_bytes < _BRIEF_BYTES)
     builder = SparkSession.builder.appName(f"adnoun {settings.name}")
     return builder.config(map={**properties, **settings.spark.properties}).getOrCreate()
 
 
-def _launch_properties(settings: Settings) -> dict[str, str]:
+def _launch_properties(settings: Settings, is_brief: bool) -> dict[str, str]:
     """What spark-submit would have settled."""
     os.environ["JAVA_HOME"] = str(jars.java_home())
     master = settings.spark.master or "local[*]"
     extra_jars = jars.delta_jars(object_store=is_remote(settings.workspace))
     logging = files("adnoun.stages") / "log4j2.properties"
+    jvm = f"-XX:+UseParallelGC -XX:MetaspaceSize=256m {_COMPILE_QUICKLY if is_brief else _COMPILE_LATE}"
     properties = {
         "spark.master": master,
         "spark.driver.memory": settings.spark.memory,
         "spark.driver.maxResultSize": "0",
         "spark.driver.extraClassPath": os.pathsep.join(map(str, extra_jars)),
-        "spark.driver.extraJavaOptions": f'{_LOCAL_JVM} "-Dlog4j2.configurationFile={logging}"',
+        "spark.driver.extraJavaOptions": f'{jvm} "-Dlog4j2.configurationFile={logging}"',
         "spark.ui.showConsoleProgress": "false",
     }
     if master.startswith("local"):

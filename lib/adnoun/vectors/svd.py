@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import linalg
 from scipy.sparse import csr_array
 
-from adnoun.compiled import kernel
+from adnoun.compiled import aligned_zeros, kernel
 
 _STEPS = 4
 _JITTER = 1e-4
@@ -72,9 +72,7 @@ def _largest_eigenpairs(columns: Matrix) -> tuple[Matrix, Matrix]:
 def _times(sparse: csr_array, dense: Matrix) -> Matrix:
     width = dense.shape[1]
     product = np.empty((sparse.shape[0], width), np.float32)
-    # Rows that start on a cache line are read a sixth faster.
-    space = np.zeros(len(dense) * _PANEL + 16, np.float32)
-    panel = space[-space.ctypes.data % 64 // 4 :][: len(dense) * _PANEL].reshape(-1, _PANEL)
+    panel = aligned_zeros(len(dense), _PANEL)
     # Unsigned, so that numba does not test each index for counting from the end.
     starts, columns = sparse.indptr.astype(np.uint64), sparse.indices.astype(np.uint32)
     for first in range(0, width, _PANEL):

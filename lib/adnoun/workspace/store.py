@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 # The partition column of every table but the two ledgers.
 OUTPUT = "output"
 # Small enough for Parquet's statistics to skip most of a sorted table.
-ROW_GROUP_ROWS = 1 << 17
+_ROW_GROUP_ROWS, _ROW_GROUP_BYTES = 1 << 17, 4 << 20
 
 
 @dataclass(frozen=True)
@@ -91,6 +91,7 @@ class TableStore:
 
     def append(self, table: str, rows: pa.Table) -> None:
         """Commit rows that the driver holds. They carry their output's key, unless the table is a ledger."""
+        group = min(_ROW_GROUP_ROWS, 1 + _ROW_GROUP_BYTES * len(rows) // max(rows.nbytes, 1))
         write_deltalake(
             self.location(table),
             rows,
@@ -98,7 +99,7 @@ class TableStore:
             schema_mode="merge",
             partition_by=[OUTPUT] if OUTPUT in rows.column_names else None,
             storage_options=self._options,
-            writer_properties=WriterProperties(compression="SNAPPY", max_row_group_size=ROW_GROUP_ROWS),
+            writer_properties=WriterProperties(compression="SNAPPY", max_row_group_size=group),
         )
 
     def create(self, table: str, schema: pa.Schema) -> None:

@@ -12,6 +12,7 @@ from adnoun.chaining.block import Block
 from adnoun.chaining.history import History
 from adnoun.chaining.models import Model, Prototype, Scores
 from adnoun.chaining.past import Frame, Past
+from adnoun.chaining.ranker.factors import Floats
 from adnoun.chaining.ranker.features import BlockEvidence, Evidence, gather
 from adnoun.chaining.ranker.network import Network
 from adnoun.compiled import kernel
@@ -72,18 +73,29 @@ class Recall:
 
 def shortlist(evidence: BlockEvidence, columns: NDArray[np.int64]) -> tuple[NDArray, NDArray]:
     """The eligible pairs worth a close look among `columns`, as places in the block and adjectives."""
-    partners = evidence.known.partners
-    return _shortlist(evidence.opening, columns, evidence.rows, partners.indptr, partners.indices)
+    partners, places = evidence.known.partners, np.full(evidence.opening.shape[1], len(columns))
+    places[columns] = np.arange(len(columns))
+    pairs = np.empty((2, len(evidence.rows) * len(columns)), np.int32)
+    count = _shortlist(
+        evidence.opening, columns, places, evidence.rows, partners.indptr, partners.indices, *pairs
+    )
+    return pairs[0, :count].copy(), pairs[1, :count].copy()
 
 
 @kernel
-def _shortlist(opening: Any, columns: Any, rows: Any, starts: Any, partners: Any) -> Any:
+def _shortlist(
+    opening: Any,
+    columns: Any,
+    places: Any,
+    rows: Any,
+    starts: Any,
+    partners: Any,
+    nouns: Any,
+    adjectives: Any,
+) -> int:
     """By a histogram of the opening scores, which is quicker than selecting and takes a few more."""
     bins, bins_a_unit = 512, np.float32(16)
-    nouns, adjectives = np.empty((2, len(rows) * len(columns) + 1), np.int32)
-    places = np.full(opening.shape[1], len(columns))
-    places[columns] = np.arange(len(columns))
-    scores, depths = np.empty(len(columns) + 1, np.float32), np.empty(len(columns), np.uint16)
+    scores, depths = np.empty(len(columns) + 1, np.float32), np.empty(len(columns), np.int32)
     count = 0
     for noun, row in enumerate(rows):
         for place, column in enumerate(columns):
@@ -98,35 +110,30 @@ def _shortlist(opening: Any, columns: Any, rows: Any, starts: Any, partners: Any
                 top = scores[place]
         for place in range(len(columns)):
             depth = (top - scores[place]) * bins_a_unit
-            depths[place] = np.uint16(depth if depth < bins - 1 else bins - 1)
-        tally = np.zeros(bins, np.int32)
+            depths[place] = np.int32(depth if depth < bins - 1 else bins - 1)
+        tally, last = np.zeros(bins, np.int32), 0
         for depth in depths:
-            tally[depth] += 1
-        last = np.searchsorted(np.cumsum(tally), wanted)
+            tally[np.uint32(depth)] += 1
+        while last < bins and (wanted := wanted - tally[last]) > 0:
+            last += 1
         for place in range(len(columns)):
             if depths[place] <= last and scores[place] > -np.inf:
                 nouns[count], adjectives[count] = noun, columns[place]
                 count += 1
-    return nouns[:count].copy(), adjectives[:count].copy()
+    return count
 
 
-@kernel(fastmath=True)
-def _with_tails(opening: Any, nouns: Any, adjectives: Any, log_chances: Any) -> Any:
+def _with_tails(opening: Floats, nouns: NDArray, adjectives: NDArray, log_chances: Floats) -> Floats:
     """Beyond the shortlist, the opening score, moved to meet the network's at the shortlist's end."""
-    scores = np.empty_like(opening)
-    starts = np.searchsorted(nouns, np.arange(len(opening) + 1))
-    for noun in range(len(opening)):
-        listed, chances = (
-            adjectives[starts[noun] : starts[noun + 1]],
-            log_chances[starts[noun] : starts[noun + 1]],
-        )
-        given, out = opening[noun], scores[noun]
-        shift, ceiling = np.float32(0), np.float32(0)
-        if len(listed):
-            weakest = given[listed] <= given[listed].mean() + 1e-3
-            ceiling = np.float32(chances[weakest].mean())
-            shift = ceiling - np.float32(given[listed][weakest].mean())
-        for place in range(len(given)):
-            out[place] = min(given[place] + shift, ceiling)
-        out[listed] = chances
+
+    def means(values: Floats, among: NDArray[np.bool_] | slice) -> Floats:
+        sums, sizes = (np.bincount(nouns[among], each, len(opening)) for each in (values[among], None))
+        return (sums / np.maximum(sizes, 1)).astype(np.float32)
+
+    given = opening[nouns, adjectives]
+    weakest = given <= means(given, slice(None))[nouns] + 1e-3
+    ceilings = means(log_chances, weakest)
+    scores = opening + (ceilings - means(given, weakest))[:, None]
+    np.minimum(scores, ceilings[:, None], out=scores)
+    scores[nouns, adjectives] = log_chances
     return scores
