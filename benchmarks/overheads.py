@@ -5,15 +5,18 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 
 from adnoun.jars import delta_jars, java_home, spark_home
-from adnoun.stages.session import DELTA_PROPERTIES
+from adnoun.stages.session import DELTA_PROPERTIES, jvm_options
 from adnoun.workspace import Workspace
 from benchmarks.common import best_seconds, print_table
 
 ROOT = Path(__file__).resolve().parents[1]
 DEMO = str(ROOT / "conf" / "demo.toml")
 ADNOUN = [sys.executable, "-m", "adnoun"]
+ROUNDS = 3
+BARE, AGAIN = "Start Spark, write one Delta row", "The demo again, in a new workspace"
 # With its jars already on the class path and Delta's jobs cut down to one task, so that it has no handicap.
 BARE_SPARK = """
 import sys
@@ -25,47 +28,67 @@ spark.stop()
 PYTHON_CALL = "import sys, adnoun; adnoun.run(sys.argv[1], workspace=sys.argv[2])"
 
 
-def seconds(*command: object, repeats: int = 1, **environment: str) -> float:
+def seconds(*command: object, **environment: str) -> float:
     spark = {"JAVA_HOME": str(java_home()), "SPARK_HOME": str(spark_home()), "SPARK_LOCAL_IP": "127.0.0.1"}
     variables = os.environ | spark | {"PYSPARK_PYTHON": sys.executable} | environment
     words = list(map(str, command))
-    return best_seconds(
-        lambda: subprocess.run(words, env=variables, capture_output=True, check=True), repeats
-    )
+    return best_seconds(lambda: subprocess.run(words, env=variables, capture_output=True, check=True))
 
 
-def main() -> None:
-    quick = "--quick" in sys.argv
-    class_path = os.pathsep.join(map(str, delta_jars()))
+def bare_spark(folder: str, jvm: str = "") -> float:
     properties = DELTA_PROPERTIES | {
-        "spark.driver.extraClassPath": class_path,
+        "spark.driver.extraClassPath": os.pathsep.join(map(str, delta_jars())),
+        "spark.driver.extraJavaOptions": jvm,
         "spark.ui.enabled": "false",
         "spark.databricks.delta.snapshotPartitions": "1",
     }
-    with tempfile.TemporaryDirectory() as folder:
-        bare = seconds(sys.executable, "-c", BARE_SPARK.format(properties=properties), folder, repeats=2)
-        workspace = f"{folder}/command"
-        run = [*ADNOUN, "run", DEMO, "--set", f"workspace={workspace}"]
-        study = seconds(*run)
-        report = seconds(*ADNOUN, "report", "--workspace", workspace)
-        times = {"Start Spark, write one Delta row": bare, "The demo: run and report": study + report}
-        times["  adnoun run"] = study
-        times |= {
-            f"    {step}": output.seconds for step, output in Workspace(workspace).run().outputs.items()
-        }
-        times["  adnoun report"] = report
-        # Without a PATH or JAVA_HOME, a rerun that wanted a JVM would fail.
-        times["A rerun with nothing to do"] = seconds(*run, repeats=3, PATH="", JAVA_HOME="")
-        if not quick:
-            times["The demo's run, from Python"] = seconds(
-                sys.executable, "-c", PYTHON_CALL, DEMO, f"{folder}/call"
-            )
-            submit = [spark_home() / "bin" / "spark-submit", "--driver-class-path", class_path]
-            submit += ["--driver-memory", "3g", ROOT / "jobs" / "run.py", DEMO]
-            times["The demo's run, by spark-submit"] = seconds(*submit, "--set", f"workspace={folder}/submit")
-    print_table(
-        "Fixed costs", ["", "seconds", "× bare Spark"], [[name, t, t / bare] for name, t in times.items()]
-    )
+    return seconds(sys.executable, "-c", BARE_SPARK.format(properties=properties), folder)
+
+
+def demo(workspace: str, kernels: str) -> dict[str, float]:
+    """What `make demo` runs, with the compiled kernels kept in the folder `kernels`."""
+    study = seconds(*ADNOUN, "run", DEMO, "--set", f"workspace={workspace}", NUMBA_CACHE_DIR=kernels)
+    report = seconds(*ADNOUN, "report", "--workspace", workspace)
+    steps = {f"    {step}": output.seconds for step, output in Workspace(workspace).run().outputs.items()}
+    return {AGAIN: study + report, "  adnoun run": study, **steps, "  adnoun report": report}
+
+
+def one_round(folder: str) -> dict[str, float]:
+    kernels = f"{folder}/kernels"
+    times = {BARE: bare_spark(folder)}
+    first = demo(f"{folder}/first", kernels)[AGAIN]
+    times["The same, with the demo's JVM options"] = bare_spark(folder, jvm_options(0))
+    times["The first demo after installing, which compiles the kernels"] = first
+    times |= demo(f"{folder}/again", kernels)
+    # Without a PATH or JAVA_HOME, a rerun that wanted a JVM would fail.
+    rerun = [*ADNOUN, "run", DEMO, "--set", f"workspace={folder}/again"]
+    times["A rerun with nothing to do"] = seconds(*rerun, PATH="", JAVA_HOME="")
+    return times
+
+
+def other_interfaces(folder: str) -> dict[str, float]:
+    submit = [spark_home() / "bin" / "spark-submit", "--driver-memory", "3g"]
+    submit += ["--driver-class-path", os.pathsep.join(map(str, delta_jars()))]
+    submit += ["--driver-java-options", jvm_options(0), ROOT / "jobs" / "run.py"]
+    commands = {
+        "The demo's run, from Python": [sys.executable, "-c", PYTHON_CALL, DEMO, f"{folder}/call"],
+        "The demo's run, by spark-submit": [*submit, DEMO, "--set", f"workspace={folder}/submit"],
+    }
+    return {name: seconds(*words, NUMBA_CACHE_DIR=f"{folder}/kernels") for name, words in commands.items()}
+
+
+def main() -> None:
+    quick, rounds = "--quick" in sys.argv, []
+    # A shared machine's speed drifts, so each round has its own yardstick.
+    for _ in range(1 if quick else ROUNDS):
+        with tempfile.TemporaryDirectory() as folder:
+            rounds.append(one_round(folder) | ({} if quick else other_interfaces(folder)))
+    rows = []
+    for name in rounds[0]:
+        ratios = [times[name] / times[BARE] for times in rounds]
+        spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
+        rows.append([name, median(times[name] for times in rounds), median(ratios), spread])
+    print_table(f"Fixed costs: medians of {len(rounds)}", ["", "seconds", "× bare Spark", "range"], rows)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ tables are then replaced by generated ones, in the layout and the order that the
 """
 
 import json
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -14,10 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 import adnoun
-from adnoun.stages.corpus_tasks import write
+from adnoun.stages.table_files import write_file
 from adnoun.vectors.space import Vectors
 from adnoun.workspace import Run
-from adnoun.workspace.store import OUTPUT, DataFile
+from adnoun.workspace.store import OUTPUT
 
 DEMO = Path(__file__).parents[1] / "conf" / "demo.toml"
 NOUNS, ADJECTIVES, DIMENSIONS, IDIOM_WORDS = 67_176, 14_003, 300, 40_000
@@ -63,9 +62,7 @@ def _replace_sentences(run: Run, files: Iterable[pa.Table]) -> None:
     run.store.delete("sentences", [key])
     for rows in files:
         groups = (rows[start : start + SENTENCES_A_GROUP] for start in range(0, len(rows), SENTENCES_A_GROUP))
-        [written] = write(groups, run.store.location("sentences"), f"{OUTPUT}={key}", Counter())
-        [file] = written.to_pylist()
-        run.store.add_files("sentences", [DataFile(key, file["name"], file["size"], file["rows"])])
+        run.store.add_files("sentences", [write_file(run.store.location("sentences"), key, groups)])
 
 
 def _words(random: np.random.Generator, size: int) -> pa.Array:

@@ -21,7 +21,7 @@ from adnoun.report.findings import findings
 from adnoun.report.summary import summary
 from adnoun.settings import load_settings, parse_settings
 from adnoun.vectors.space import Vectors
-from adnoun.words import nearest
+from adnoun.wording import did_you_mean
 from adnoun.workspace import Run
 
 if TYPE_CHECKING:
@@ -112,7 +112,7 @@ class Results:
         dataset = self.run.dataset(table)
         names = dataset.schema.names
         for name in (name for name in [*(columns or ()), *equal] if name not in names):
-            guess = "".join(f" Did you mean {known}?" for known in nearest(name, names, 1))
+            guess = did_you_mean(name, names)
             raise UserError(f"The table {table} has no column {name}.{guess} It has: {', '.join(names)}.")
         return dataset.to_table(columns=columns, filter=_matching(equal))
 
@@ -196,7 +196,7 @@ class Results:
         return f"<Results of {self.run.name}, run {self.run.id}: {', '.join(self.tables)}>"
 
     def _repr_html_(self) -> str:
-        from adnoun.report.templating import render
+        from adnoun.templating import render
 
         return render("answer.html", listings=summary(self.run))
 

@@ -1,20 +1,24 @@
-"""The files of a downloaded resource, whether it is a folder, a zip, a tarball or a URL."""
+"""The files of a resource, whether it is a folder, a zip, a tarball or a URL."""
 
 import io
 import posixpath
+import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import IO
+from functools import partial
+from typing import IO, Any
 
 from adnoun import files
 from adnoun.downloads import local_copy
 from adnoun.errors import UserError
 
-_ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+Archive = zipfile.ZipFile | tarfile.TarFile
+
+_ARCHIVE = re.compile(r"\.(zip|tar(\.\w+)?|tgz)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -42,30 +46,33 @@ class Member:
             with files.open_bytes(self.uri) as stream:
                 yield stream
             return
-        with _archive(self.uri) as archive:
-            if self.inner not in _names(archive):
+        with open_archive(self.uri) as archive:
+            opener = next((opener for name, opener in entries(archive) if name == self.inner), None)
+            if opener is None:
                 raise UserError(f"Cannot read {self}: there is no such file")
-            if isinstance(archive, zipfile.ZipFile):
-                yield archive.open(self.inner)
-            else:  # NumPy cannot read from a tar's own streams
-                yield io.BytesIO((archive.extractfile(self.inner) or io.BytesIO()).read())
+            # NumPy cannot read from a tar's own streams.
+            yield opener() if isinstance(archive, zipfile.ZipFile) else io.BytesIO(opener().read())
 
 
 def members(location: str) -> list[Member]:
     """Every file at a location, with archives looked into. A file on the web is first copied to the cache."""
     found = []
     for file in files.expand([local_copy(location) if files.is_web(location) else location]):
-        if Member(file.uri).name.lower().endswith(_ARCHIVES):
-            with _archive(file.uri) as archive:
-                found += [Member(file.uri, inner) for inner in sorted(_names(archive))]
+        if is_archive(file.uri):
+            with open_archive(file.uri) as archive:
+                found += [Member(file.uri, name) for name in sorted(name for name, _ in entries(archive))]
         else:
             found.append(Member(file.uri))
     # macOS adds a hidden "._" twin of each file to the archives that it makes.
     return [member for member in found if not member.name.startswith(".")]
 
 
+def is_archive(uri: str) -> bool:
+    return bool(_ARCHIVE.search(Member(uri).name))
+
+
 @contextmanager
-def _archive(uri: str) -> Iterator[zipfile.ZipFile | tarfile.TarFile]:
+def open_archive(uri: str) -> Iterator[Archive]:
     filesystem, path = files.filesystem(uri)
     is_zip = Member(uri).name.lower().endswith((".zip", ".npz"))
     try:
@@ -74,11 +81,14 @@ def _archive(uri: str) -> Iterator[zipfile.ZipFile | tarfile.TarFile]:
             zipfile.ZipFile(stream) if is_zip else tarfile.open(fileobj=stream) as archive,
         ):
             yield archive
-    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, OSError) as error:
-        raise UserError(files.redact(f"{uri} is not a whole archive ({error}). Get a new copy.")) from None
+    # zipfile raises RuntimeError for a file that needs a password.
+    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, OSError, RuntimeError) as error:
+        raise UserError(files.redact(f"Cannot read the archive {uri}: {error}. Get a new copy.")) from None
 
 
-def _names(archive: zipfile.ZipFile | tarfile.TarFile) -> list[str]:
+def entries(archive: Archive) -> Iterator[tuple[str, Callable[[], Any]]]:
+    """Each file's name and a way to open it, in one pass: a tarball can only be read from its start."""
     if isinstance(archive, zipfile.ZipFile):
-        return [entry.filename for entry in archive.infolist() if not entry.is_dir()]
-    return [entry.name for entry in archive if entry.isfile()]
+        names = sorted(entry.filename for entry in archive.infolist() if not entry.is_dir())
+        return ((name, partial(archive.open, name)) for name in names)
+    return ((entry.name, partial(archive.extractfile, entry)) for entry in archive if entry.isfile())

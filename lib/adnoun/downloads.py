@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from adnoun.files import fetched_path, fetched_version_path, is_remote, is_web
+from adnoun.files import fetched_path, fetched_version_path, is_fetched, is_remote
 from adnoun.fingerprint import fingerprint
 from adnoun.transfer import Patience, Transfer
 
@@ -11,7 +11,7 @@ def local_copy(uri: str) -> str:
     """A path on this machine for a file. One on the web is downloaded once; `adnoun fetch` renews it."""
     if not is_remote(uri):
         return uri
-    if not (is_web(uri) and fetched_path(uri).exists()):
+    if not is_fetched(uri):
         download(uri, Patience())
     return str(fetched_path(uri))
 

@@ -17,6 +17,7 @@ from adnoun.ngrams.sources import survey
 from adnoun.settings import Settings
 from adnoun.transfer import Patience, Unreachable
 from adnoun.vocabulary import wordnet
+from adnoun.wording import indented
 
 _CONNECTIONS = 4
 
@@ -36,9 +37,8 @@ def fetch_study(settings: Settings) -> dict[str, bool]:
     if settings.corpus.parser:
         corenlp.class_path()
     if problems:
-        listed = "".join(f"\n  {problem}" for problem in sorted(problems)[:20])
         raise UserError(
-            f"{len(problems):,} of the files could not be fetched:{listed}\n"
+            f"{len(problems):,} of the files could not be fetched:{indented(sorted(problems))}\n"
             f"The other {len(fetched):,} are kept: run again to fetch only these."
         )
     if settings.vocabulary == "wordnet":

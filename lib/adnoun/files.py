@@ -61,6 +61,10 @@ def fetched_path(url: str) -> Path:
     return cache_folder() / "downloads" / fingerprint(url) / name
 
 
+def is_fetched(uri: str) -> bool:
+    return is_web(uri) and fetched_path(uri).exists()
+
+
 def fetched_version_path(url: str) -> Path:
     """Holds the version that its server gave a file when it was fetched."""
     return fetched_path(url).with_name(".version")
@@ -68,7 +72,7 @@ def fetched_version_path(url: str) -> Path:
 
 def filesystem(uri: str) -> tuple[fsspec.AbstractFileSystem, str]:
     """The file system that holds a URI, and its path there. A fetched copy stands in for its URL."""
-    if is_web(uri) and fetched_path(uri).exists():
+    if is_fetched(uri):
         uri = str(fetched_path(uri))
     if not is_remote(uri):
         return LocalFileSystem(), os.path.abspath(uri.removeprefix("file://"))
@@ -129,12 +133,16 @@ def open_bytes(uri: str) -> Iterator[IO[bytes]]:
         raise UserError(redact(f"Cannot read {uri}: {cause}")) from None
 
 
+def decoded(stream: IO[bytes], encoding: str) -> IO[str]:
+    """Text without a byte-order mark, and with every line ending as a newline."""
+    return io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf-8" else encoding)
+
+
 @contextmanager
 def open_text(uri: str, encoding: str = "utf-8") -> Iterator[IO[str]]:
-    """A file's text, without a byte-order mark and with every line ending as a newline."""
     try:
         with open_bytes(uri) as stream:
-            yield io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf-8" else encoding)
+            yield decoded(stream, encoding)
     except UnicodeError:
         raise undecodable(uri, encoding) from None
 

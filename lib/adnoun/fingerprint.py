@@ -1,9 +1,18 @@
-"""Stable keys for settings and inputs."""
+"""Stable keys for settings, inputs and the rows of a sample."""
 
 import hashlib
 import json
+
+import numpy as np
 
 
 def fingerprint(*values: object) -> str:
     """A short key that changes when, and only when, the JSON form of the values does."""
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:20]
+
+
+def scrambled(values: np.ndarray) -> np.ndarray:
+    """Unsigned 64-bit numbers, each turned into one that looks random: the finaliser of SplitMix64."""
+    values = (values ^ (values >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
+    values = (values ^ (values >> 27)) * np.uint64(0x94D049BB133111EB)
+    return values ^ (values >> 31)

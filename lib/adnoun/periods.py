@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from adnoun.errors import NotEnoughData
+from adnoun.wording import some
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,9 @@ def study_periods(years: Iterable[int], window: tuple[int, int] | None, length: 
             "one period from those before it. Add other years, or shorten chaining.period_length."
         )
     if gaps := [start for start in starts if start not in filled]:
-        listed = ", ".join(map(str, gaps[:8])) + (f" and {len(gaps) - 8} more" if len(gaps) > 8 else "")
         raise NotEnoughData(
-            f"There is a gap between periods: no data for {listed}. Choose a stretch without gaps, such as "
-            f"chaining.years = [{gaps[-1] + length}, {inside[-1]}], or lengthen chaining.period_length."
+            f"There is a gap between periods: no data for {some(gaps)}. Choose a stretch without gaps, such "
+            f"as chaining.years = [{gaps[-1] + length}, {inside[-1]}], or lengthen chaining.period_length."
         )
     # A table already summed by period names each by its first year, which says nothing of its coverage.
     summed = filled.issuperset(inside)

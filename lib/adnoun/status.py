@@ -5,7 +5,6 @@ from typing import Any
 
 from adnoun.plan import current_outputs, plan
 from adnoun.settings import Settings
-from adnoun.tracking import flatten
 from adnoun.workspace import Run, Workspace
 
 
@@ -65,7 +64,7 @@ def differences(first: Run, second: Run) -> list[dict[str, Any]]:
 
 
 def _settings(run: Run) -> dict[str, Any]:
-    return dict(flatten(run.stored_settings))
+    return run.flat_settings
 
 
 def _inputs(run: Run) -> dict[str, Any]:

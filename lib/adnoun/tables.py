@@ -4,7 +4,8 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from typing import IO
+from functools import lru_cache
+from typing import IO, TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -15,11 +16,14 @@ from adnoun.delimited import Layout, read_rows, split_row
 from adnoun.errors import UserError
 from adnoun.words import normalise
 
+if TYPE_CHECKING:
+    from pyarrow.parquet import FileMetaData
+
 SEPARATORS = "\t,;|"
 HEADER_WITHIN_LINES = 100
 MAX_COLUMNS = 1000
 _MAX_LINE_CHARACTERS = 1 << 16  # of a header or an entry of a word list
-_PARQUET_BATCH_BYTES = 16 << 20
+_PARQUET_BATCH_BYTES = 8 << 20
 _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 
 
@@ -76,6 +80,12 @@ def is_parquet(uri: str) -> bool:
     return _has_suffix(uri, (".parquet", ".parq", ".pq"))
 
 
+def rows_a_batch(parquet: "FileMetaData") -> int:
+    """How many rows of a Parquet file to read at a time."""
+    size = sum(parquet.row_group(at).total_byte_size for at in range(parquet.num_row_groups))
+    return min(1 << 18, 1 + _PARQUET_BATCH_BYTES * parquet.num_rows // max(size, 1))
+
+
 def place(uri: str, line: int) -> str:
     """Where a value of the column `line` points, for the start of a message."""
     return f"{files.redact(uri)}, {'row' if is_parquet(uri) else 'line'} {line}"
@@ -85,13 +95,15 @@ def _has_suffix(uri: str, suffixes: tuple[str, ...]) -> bool:
     return (uri.partition("?")[0] if "://" in uri else uri).lower().endswith(suffixes)
 
 
-def _key(name: str) -> str:
+@lru_cache(maxsize=1 << 12)
+def column_key(name: str) -> str:
+    """The same for every case and spacing of a column's name."""
     return re.sub(r"[\s_#-]+", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 def _missing(header: Sequence[str], required: Sequence[str]) -> list[str]:
-    keys = set(map(_key, header))
-    return [name for name in required if _key(name) not in keys]
+    keys = set(map(column_key, header))
+    return [name for name in required if column_key(name) not in keys]
 
 
 def _positions(
@@ -108,7 +120,7 @@ def _positions(
         raise UserError(f"{where}: more than {MAX_COLUMNS} columns. Remove those not needed.")
     positions: dict[str, int] = {}
     for name in (*required, *optional):
-        matches = [at for at, cell in enumerate(header) if _key(cell) == _key(name)]
+        matches = [at for at, cell in enumerate(header) if column_key(cell) == column_key(name)]
         if len(matches) > 1:
             raise UserError(f"{where}: {len(matches)} columns are called {name!r}. Rename all but one.")
         if matches:
@@ -161,12 +173,10 @@ def _read_parquet(
     with filesystem.open(path, "rb") as stream:
         try:
             parquet = pq.ParquetFile(stream)
-            header, metadata = parquet.schema_arrow.names, parquet.metadata
+            header = parquet.schema_arrow.names
             positions = _positions(files.redact(uri), header, required, optional, keep_others)
-            size = sum(metadata.row_group(at).total_byte_size for at in range(metadata.num_row_groups))
-            batch_rows = min(1 << 18, 1 + _PARQUET_BATCH_BYTES * metadata.num_rows // max(size, 1))
-            row = 1
-            for batch in parquet.iter_batches(batch_rows, columns=[header[at] for at in positions.values()]):
+            row, kept = 1, [header[at] for at in positions.values()]
+            for batch in parquet.iter_batches(rows_a_batch(parquet.metadata), columns=kept):
                 columns = {name: _as_text(batch[header[at]], keep_integers) for name, at in positions.items()}
                 yield pa.record_batch(columns | {"line": pa.arange(row, row + len(batch))})
                 row += len(batch)

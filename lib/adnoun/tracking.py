@@ -5,9 +5,8 @@ import logging
 import os
 import re
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from adnoun.console import log
 from adnoun.errors import UserError
@@ -106,7 +105,7 @@ def _log(client: "MlflowClient", experiment: str, run: Run) -> str:
     tags = {RUN_TAG: run.id, "adnoun.workspace": redact(run.store.uri), "adnoun.command": run.command}
     tags |= {f"adnoun.output.{step}": output.key for step, output in run.outputs.items()}
     mlflow_id = client.create_run(experiment, started, tags, run.name).info.run_id
-    parameters = {_safe(name): value for name, value in flatten(run.stored_settings)}
+    parameters = {_safe(name): value for name, value in run.flat_settings.items()}
     metrics = [
         Metric(_safe(name), value, ended, step)
         for output in run.outputs.values()
@@ -129,15 +128,6 @@ def _write_artifacts(run: Run, folder: Path) -> None:
         from adnoun.report.catalogue import save_score_charts
 
         save_score_charts(run, folder / "charts")
-
-
-def flatten(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    """Nested settings as dotted names and values."""
-    for name, value in settings.items():
-        if isinstance(value, dict):
-            yield from flatten(value, f"{prefix}{name}.")
-        elif value is not None:
-            yield prefix + name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _safe(name: str) -> str:

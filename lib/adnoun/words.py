@@ -1,8 +1,6 @@
-"""The one spelling under which a word is counted."""
+"""The one spelling under which a word or a phrase is counted."""
 
-import difflib
 import unicodedata
-from collections.abc import Iterable
 
 import pyarrow as pa
 
@@ -21,6 +19,7 @@ def normalise_array(words: pa.Array | pa.ChunkedArray) -> pa.Array:
     return spellings.take(encoded.indices)
 
 
-def nearest(word: str, known: Iterable[str], limit: int = 3) -> list[str]:
-    """The known words that `word` may be a misspelling of, best first."""
-    return difflib.get_close_matches(word, list(known), n=limit)
+def tidy_phrase(phrase: str) -> str:
+    """A phrase's stored spelling: "Black_Box", "black-box" and "black,box" are "black box"."""
+    words = normalise(phrase).replace("’", "'").translate(str.maketrans("_,;", "   ")).split()
+    return " ".join(words[0].split("-") if len(words) == 1 and words[0].count("-") == 1 else words).strip()

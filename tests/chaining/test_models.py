@@ -7,7 +7,7 @@ import pytest
 
 from adnoun.chaining.api import evaluate
 from adnoun.chaining.history import History
-from adnoun.chaining.queries import shares
+from adnoun.chaining.shares import shares
 from adnoun.errors import UserError
 from adnoun.periods import study_periods
 from adnoun.vectors.space import Vectors
@@ -118,7 +118,7 @@ def test_a_history_does_not_depend_on_how_its_rows_arrive(monkeypatch):
         ({"models": [object()]}, "is no model"),
         ({"bandwidth": {"baseline": 1}}, "only these have one"),
         ({"bandwidth": {"exemplar": 0}}, "greater than or equal"),
-        ({"sets": {"mine": ["colt"]}}, "No word of the set mine.*meant as cold"),
+        ({"sets": {"mine": ["colt"]}}, "No word of the set mine.*Did you mean cold"),
         ({"sets": {"mine": "frequent"}}, "needs adjectives' vectors for 1900"),
         ({"threshold": 99}, "lower chaining.threshold"),
         ({"progenitor_period": 1800}, "must be one of 1900, 1910"),

@@ -8,8 +8,9 @@ import pyarrow.compute as pc
 import pytest
 
 from adnoun.errors import UserError
-from adnoun.idioms import queries
 from adnoun.idioms.in_memory import study_idioms
+from adnoun.queries.detect import detect
+from adnoun.queries.senses import senses
 from support.idiom_corpus import generate
 
 CORPUS = generate()
@@ -127,46 +128,44 @@ def test_gold_files_are_evaluated_and_logged(run):
 
 def test_detect_agrees_with_the_table_and_judges_new_sentences(run):
     for usage in of(run, "usages", "hot air").to_pylist()[:3]:
-        verdict = queries.detect(run, "hot air", usage["text"])
+        verdict = detect(run, "hot air", usage["text"])
         assert (verdict.literal, verdict.start, verdict.label) == (
             usage["literal"],
             usage["start"],
             usage["label"],
         )
 
-    assert queries.detect(run, "Hot Air", "Wind, steam and hot air in the furnace valve.").literal > 0.55
+    assert detect(run, "Hot Air", "Wind, steam and hot air in the furnace valve.").literal > 0.55
     assert (
-        queries.detect(
-            run, "hot air", "The senator's speech at the rally was like the hot air of a campaign."
-        ).label
+        detect(run, "hot air", "The senator's speech at the rally was like the hot air of a campaign.").label
         == "figurative"
     )
-    bare = queries.detect(run, "hot air", "Hot air.")
+    bare = detect(run, "hot air", "Hot air.")
     assert bare.literal == pytest.approx(bare.compositionality)
-    assert queries.detect(run, "cold turkey", "Cold turkey on a plate.").evidence == "none"
+    assert detect(run, "cold turkey", "Cold turkey on a plate.").evidence == "none"
 
 
 def test_senses_follow_the_years(run):
-    river = next(
-        row["sense"] for row in queries.senses(run, "Banks").to_pylist() if "otter" in row["top_words"]
-    )
-    sentences = queries.sentence_senses(run, "bank").to_pylist()
+    bank = senses(run, "Banks", sentences=True)
+    river = next(each.sense for each in bank.senses if "otter" in each.top_words)
 
-    assert 170 < len(sentences) < 230
-    assert sum((row["sense"] == river) == (row["year"] == 1900) for row in sentences) > 0.9 * len(sentences)
-    assert "permit" in queries.senses(run, "red tapes")["top_words"][0].as_py()
+    assert 170 < len(bank.sentences) < 230
+    assert sum((each.sense == river) == (each.year == 1900) for each in bank.sentences) > 0.9 * len(
+        bank.sentences
+    )
+    assert "permit" in senses(run, "red tapes").senses[0].top_words
 
 
 def test_unknown_questions_get_a_cure(run):
     with pytest.raises(UserError, match=r"Did you mean hot air\? .* idioms.phrases"):
-        queries.detect(run, "hot aire", "Hot aire.")
+        detect(run, "hot aire", "Hot aire.")
     with pytest.raises(UserError, match="does not hold"):
-        queries.detect(run, "hot air", "")
+        detect(run, "hot air", "")
     with pytest.raises(UserError, match=r"idioms\.words"):
-        queries.senses(run, "otter")
+        senses(run, "otter")
 
 
 def test_questions_import_neither_spark_nor_numba():
-    code = "import sys, adnoun.idioms.queries; assert not {'pyspark', 'numba', 'mlflow'} & set(sys.modules)"
+    code = "import sys, adnoun.queries.detect; assert not {'pyspark', 'numba', 'mlflow'} & set(sys.modules)"
 
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -8,7 +8,8 @@ import pytest
 from adnoun.errors import UserError
 from adnoun.settings import parse_settings
 from adnoun.stages import embed_ppmi
-from support.vector_files import serving, write_histwords
+from support.vector_files import write_histwords
+from support.web import serving
 
 COUNTS = '[counts]\nsources = ["counts.csv"]\n'
 ADJECTIVES = ["hot", "sweet", "bitter", "steep", "high", "rocky"]
@@ -60,9 +61,10 @@ def test_sources_side_by_side_from_a_zip_on_the_web_and_an_undated_file(study, t
     write_histwords(tmp_path / "sgns", 1820, {"n2": [3, 0], "n1": [0, 0]})
     shutil.make_archive(tmp_path / "sgns", "zip", tmp_path, "sgns")
     (tmp_path / "visual.txt").write_text("n1 1 0 0\n")
-    with serving(tmp_path) as address:
+    with serving() as site:
+        site.files["sgns.zip"] = (tmp_path / "sgns.zip").read_bytes()
         settings = (
-            f'{COUNTS}[vectors]\npath = "{address}/sgns.zip?key=secret"\ncompare.seen.path = "visual.txt"'
+            f'{COUNTS}[vectors]\npath = "{site.url}/sgns.zip?key=secret"\ncompare.seen.path = "visual.txt"'
         )
         run = study(tmp_path, settings, stage="embed")
     years = (1800, 1810, 1820)

@@ -148,7 +148,7 @@ def test_folders_that_cannot_be_understood(tmp_path):
     with pytest.raises(UserError, match=r"Both .* are vectors for 1800"):
         read(tmp_path, 1800)
     (tmp_path / "cut.zip").write_bytes(b"PK\x03\x04")
-    with pytest.raises(UserError, match="not a whole archive"):
+    with pytest.raises(UserError, match="Cannot read the archive"):
         read(tmp_path / "cut.zip")
 
 

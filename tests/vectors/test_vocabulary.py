@@ -7,7 +7,7 @@ import pytest
 from adnoun import vocabulary
 from adnoun.errors import UserError
 from adnoun.vocabulary import Vocabulary, wordnet
-from support.vector_files import serving
+from support.web import serving
 
 NOTICE = "  1 A notice.\n  2 WordNet 3.0 Copyright, in a test's words.\n"
 DATA = {
@@ -61,11 +61,12 @@ def test_one_download_serves_later_runs_offline(tmp_path, monkeypatch, nothing_i
             entry = tarfile.TarInfo(f"WordNet-3.0/dict/{name}")
             entry.size = len(text)
             archive.addfile(entry, io.BytesIO(text.encode()))
-    with serving(tmp_path) as address:
-        monkeypatch.setattr(vocabulary, "WORDNET_URL", f"{address}/gone.tar.gz")
+    with serving() as site:
+        site.files["WordNet-3.0.tar.gz"] = (tmp_path / "WordNet-3.0.tar.gz").read_bytes()
+        monkeypatch.setattr(vocabulary, "WORDNET_URL", f"{site.url}/gone.tar.gz")
         with pytest.raises(UserError, match=r"not installed, and downloading it failed.*counts\.wordnet"):
             wordnet()
-        monkeypatch.setattr(vocabulary, "WORDNET_URL", f"{address}/WordNet-3.0.tar.gz")
+        monkeypatch.setattr(vocabulary, "WORDNET_URL", f"{site.url}/WordNet-3.0.tar.gz")
         assert wordnet() == EXPECTED
     assert wordnet() == EXPECTED
 

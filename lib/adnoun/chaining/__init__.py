@@ -2,5 +2,5 @@
 
     history ─► past, questions ─► transition ─► block ─► models ─► ranking ─► results
 
-`study` drives it, `api` runs it on values in memory, and `queries` asks a finished run.
+`study` drives it, and `api` runs it on values in memory.
 """

@@ -6,14 +6,15 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pydantic import ValidationError
 
 from adnoun.chaining.history import History
 from adnoun.chaining.study import Findings, Source, Study
 from adnoun.chaining.workers import in_this_process
+from adnoun.count_tables import SCHEMA
 from adnoun.errors import UserError
 from adnoun.periods import study_periods
 from adnoun.settings.chaining import ChainingSettings
+from adnoun.settings.load import validated
 from adnoun.settings.vectors import MAIN
 from adnoun.vectors.space import Vectors
 from adnoun.words import normalise, normalise_array
@@ -38,12 +39,7 @@ def evaluate(
         found = evaluate(counts, {1810: vectors}, models=["baseline", "exemplar", MyModel()])
         found.tables["pooled"].to_pandas()
     """
-    try:
-        chosen = ChainingSettings(**settings)
-    except ValidationError as error:
-        raise UserError(
-            "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
-        ) from None
+    chosen = validated(ChainingSettings, settings)
     table = _checked(pa.table(counts))
     periods = study_periods(pc.unique(table["year"]).to_pylist(), chosen.years, chosen.period_length)
     history = History.from_batches(table.to_batches(), periods, chosen.threshold)
@@ -68,9 +64,8 @@ def evaluate(
 
 
 def _checked(counts: pa.Table) -> pa.Table:
-    kinds = {"adjective": pa.string(), "noun": pa.string(), "year": pa.int32(), "count": pa.int64()}
     columns = {}
-    for name, kind in kinds.items():
+    for name, kind in zip(SCHEMA.names, SCHEMA.types, strict=True):
         if name not in counts.column_names:
             raise UserError(f"The counts have no column {name}. They have: {', '.join(counts.column_names)}.")
         if counts[name].null_count:

@@ -9,6 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 
+from adnoun import ragged
 from adnoun.periods import Periods
 
 _ROWS_BEFORE_SUMMING = 2_000_000
@@ -34,7 +35,10 @@ class History:
             years, counts = (batch[name].to_numpy(zero_copy_only=False) for name in ("year", "count"))
             inside = (years >= periods.first_year) & (years <= periods.last_year) & (counts > 0)
             kept = batch if inside.all() else batch.filter(pa.array(inside))
-            rows, columns = _numbered(kept["noun"], nouns), _numbered(kept["adjective"], adjectives)
+            rows, columns = (
+                ragged.numbered(kept["noun"], nouns),
+                ragged.numbered(kept["adjective"], adjectives),
+            )
             starts, counts = periods.of(years[inside]), counts[inside].astype(np.int64)
             for start in np.unique(starts).tolist():
                 here = starts == start
@@ -63,10 +67,6 @@ class History:
 
     def attested_adjectives(self, period: int) -> NDArray[np.bool_]:
         return self._word_ages[1] >= self._age(period)
-
-    @cached_property
-    def noun_index(self) -> dict[str, int]:
-        return {word: row for row, word in enumerate(self.nouns)}
 
     @cached_property
     def adjective_index(self) -> dict[str, int]:
@@ -122,12 +122,6 @@ class _Sum:
         rows, columns, counts = map(np.concatenate, zip(*self.parts, strict=True))
         shape = len(row_order), len(column_order)
         return coo_array((counts, (row_order[rows], column_order[columns])), shape).tocsr()
-
-
-def _numbered(words: pa.Array, numbers: dict[str, int]) -> NDArray[np.int32]:
-    encoded = words.dictionary_encode()
-    distinct = [numbers.setdefault(word, len(numbers)) for word in encoded.dictionary.to_pylist()]
-    return np.array(distinct, np.int32)[encoded.indices.to_numpy()]
 
 
 def _alphabetical(numbers: dict[str, int]) -> NDArray[np.int32]:

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from adnoun.chaining.block import Block
 from adnoun.chaining.past import Past
-from adnoun.chaining.queries import EXEMPLAR_BANDWIDTH
+from adnoun.chaining.shares import EXEMPLAR_BANDWIDTH
 from adnoun.chaining.similarity import count_memberships, log_similarity_sums
 
 Scores = NDArray[np.floating]

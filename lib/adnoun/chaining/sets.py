@@ -12,7 +12,8 @@ from adnoun.files import redact
 from adnoun.settings.chaining import AdjectiveSet
 from adnoun.tables import read_words
 from adnoun.vectors.space import Vectors
-from adnoun.words import nearest, normalise
+from adnoun.wording import did_you_mean
+from adnoun.words import normalise
 
 # The sensory adjectives of Williams (1976), the 61 of 65 that Grewal and Xu (2020) had in their vocabulary.
 SYNAESTHETIC = """
@@ -88,11 +89,7 @@ def _listed(name: str, wanted: AdjectiveSet, history: History) -> ChosenSet:
     known = sorted(history.adjective_index[word] for word in words if word in history.adjective_index)
     if not known:
         place = f" ({redact(wanted.path)})" if wanted.path else ""
-        guess = "".join(
-            f" Is {word} meant as {near}?"
-            for word in words[:1]
-            for near in nearest(word, history.adjectives, 1)
-        )
+        guess = did_you_mean(words[0], history.adjectives)
         raise UserError(f"No word of the set {name}{place} is an adjective in the counts.{guess}")
     unknown = tuple(word for word in words if word not in history.adjective_index)
     return ChosenSet(wanted.kind, np.array(known, np.int64), True, unknown)

@@ -20,6 +20,7 @@ from adnoun.errors import NotEnoughData
 from adnoun.settings.chaining import ChainingSettings
 from adnoun.settings.vectors import MAIN
 from adnoun.vectors.space import Vectors
+from adnoun.wording import counted, some
 
 _SCORES = (
     "set",
@@ -139,7 +140,7 @@ class Study:
     def _facts(
         self, evaluation: Evaluation, rows: Mapping[str, list[Row]], looks_back: Mapping[str, bool]
     ) -> dict[str, Any]:
-        periods, sizes = self.history.periods, {"all": len(self.history.adjectives)}
+        periods, everything = self.history.periods, len(self.history.adjectives)
         return {
             "models": self.settings.model_names,
             "novelty": self.settings.novelty,
@@ -152,7 +153,7 @@ class Study:
             "sets": {
                 name: {
                     "kind": chosen.kind,
-                    "adjectives": sizes["all"] if chosen.columns is None else len(chosen.columns),
+                    "adjectives": everything if chosen.columns is None else len(chosen.columns),
                     "unknown": len(chosen.unknown),
                     "looks_back": looks_back[name],
                 }
@@ -166,27 +167,26 @@ class Study:
         for name, chosen in self.sets.items():
             if chosen.unknown:
                 yield (
-                    f"The set {name} lists {len(chosen.unknown)} unknown "
-                    f"{'adjective' if len(chosen.unknown) == 1 else 'adjectives'}, not in the counts and so "
-                    f"never guessed: {_some(chosen.unknown)}."
+                    f"The set {name} lists {counted(len(chosen.unknown), 'unknown adjective')}, not in the "
+                    f"counts and so never guessed: {some(chosen.unknown)}."
                 )
         if names := [name for name, chosen in self.sets.items() if chosen.looks_back]:
-            yield f"These sets look back, being chosen with knowledge of later times: {_some(names)}."
+            yield f"These sets look back, being chosen with knowledge of later times: {some(names)}."
         if self.plan.skipped:
-            yield f"Not predicted, since the period before has no vectors: {_some(self.plan.skipped)}."
+            yield f"Not predicted, since the period before has no vectors: {some(self.plan.skipped)}."
         if empty := sorted(set(self.plan.predicted).difference(evaluation.predicted)):
-            yield f"Not predicted, since no noun with a vector was a member: {_some(empty)}."
+            yield f"Not predicted, since no noun with a vector was a member: {some(empty)}."
         if partial_periods := self.history.periods.partial:
-            yield f"The corpus covers these periods only in part: {_some(partial_periods)}."
+            yield f"The corpus covers these periods only in part: {some(partial_periods)}."
         if defaults := [(key, h) for key, (h, origin) in evaluation.chosen.items() if origin == "default"]:
-            used = _some(dict.fromkeys(f"{key[1]} {h:g}" for key, h in defaults))
+            used = some(dict.fromkeys(f"{key[1]} {h:g}" for key, h in defaults))
             yield (
-                f"Predicting {_some(sorted({key[0] for key, _ in defaults}))} has no earlier transition "
+                f"Predicting {some(sorted({key[0] for key, _ in defaults}))} has no earlier transition "
                 f"to learn from, and uses default bandwidths: {used}."
             )
         if evaluation.untrained:
             yield (
-                f"For {_some(evaluation.untrained)} the ranker falls back to the prototype model: it has no "
+                f"For {some(evaluation.untrained)} the ranker falls back to the prototype model: it has no "
                 f"earlier transition with vectors and {FEWEST_NOVEL_PAIRS} novel pairs to learn from."
             )
         if rows["coverage"]:
@@ -204,8 +204,3 @@ class Study:
                 )
         if len(self.sources) > 1 and not rows["comparison"]:
             yield "The sources of vectors are not compared: they share no nouns in a period that is scored."
-
-
-def _some(items: Iterable[object], limit: int = 10) -> str:
-    listed = list(map(str, items))
-    return ", ".join(listed[:limit]) + (f" and {len(listed) - limit} more" if len(listed) > limit else "")

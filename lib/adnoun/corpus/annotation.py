@@ -7,7 +7,8 @@ from itertools import accumulate
 import numpy as np
 import pyarrow as pa
 
-from adnoun.corpus import pairs, ragged
+from adnoun import ragged
+from adnoun.corpus import pairs
 from adnoun.corpus.records import LineError, Sentence
 from adnoun.corpus.tagging import ANNOTATED, BUNDLED, annotate, lemmatised
 from adnoun.corpus.tagsets import TAGSETS, best_tagset, universal

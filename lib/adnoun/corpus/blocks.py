@@ -10,8 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from adnoun import files
-from adnoun.corpus import ragged
+from adnoun import files, ragged
 from adnoun.corpus.annotation import from_tagged, too_long
 from adnoun.corpus.dating import Dating
 from adnoun.corpus.readers.formats import CUTTERS, PARSERS, detect

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun.corpus import ragged
+from adnoun import ragged
 from adnoun.words import normalise_array
 
 PAIRS = pa.list_(pa.struct({"adjective": pa.string(), "noun": pa.string()}))

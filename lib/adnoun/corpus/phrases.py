@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun.corpus import ragged
+from adnoun import ragged
 from adnoun.corpus.lemmas import lemma
 from adnoun.corpus.tokens import tokenise
 from adnoun.words import normalise

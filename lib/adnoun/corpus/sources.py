@@ -4,25 +4,21 @@ import glob
 import io
 import posixpath
 import re
-import tarfile
-import zipfile
-import zlib
 from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from itertools import takewhile
-from typing import IO, Any
+from typing import Any
 
 import fsspec
 
 from adnoun import files
+from adnoun.archives import entries, is_archive, open_archive
 from adnoun.corpus.records import Source
-from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
 
 HEAD_BYTES = 1 << 16
-_TAR = re.compile(r"\.(tar(\.\w+)?|tgz)$", re.IGNORECASE)
 _SUFFIXES = re.compile(r"(\.[a-z]\w{0,6})?(\.(gz|bz2|xz|zst|lz4))?$", re.IGNORECASE)
 
 
@@ -70,37 +66,19 @@ def open_sources(
 ) -> Generator[Source, None, None]:
     """The file itself, or each file in it if it is an archive."""
     label = files.redact(file.uri)
-    if not file.path.lower().endswith(".zip") and not _TAR.search(file.path):
+    if not is_archive(file.uri):
         with files.open_bytes(file.uri) as stream:
             yield _source(file.uri, label, file.path, stream, settings)
         return
-    filesystem, path = files.filesystem(file.uri)
-    try:
-        with filesystem.open(path, "rb") as archive:
-            for name, stream in _members(archive, is_tar=bool(_TAR.search(file.path))):
-                if posixpath.basename(name).startswith(".") or _is_excluded(name, settings):
-                    counts["excluded files"] += 1
-                    continue
-                decompress = fsspec.compression.compr[fsspec.utils.infer_compression(name.lower())]
-                yield _source(None, f"{name} in {label}", name, decompress(stream, mode="rb"), settings)
-    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, OSError, RuntimeError) as error:
-        raise UserError(f"Cannot read the archive {label}: {files.redact(str(error))}") from None
-
-
-def _members(archive: IO[bytes], is_tar: bool) -> Iterator[tuple[str, IO[bytes]]]:
-    """One pass over an archive: opening it anew for each of COHA's thousands of files would be quadratic."""
-    if is_tar:
-        with tarfile.open(fileobj=archive) as tar:
-            for entry in tar:
-                if entry.isfile() and (stream := tar.extractfile(entry)):
-                    yield entry.name, stream
-    else:
-        with zipfile.ZipFile(archive) as zipped:
-            for name in sorted(name for name in zipped.namelist() if not name.endswith("/")):
-                yield name, zipped.open(name)
+    with open_archive(file.uri) as archive:
+        for name, opener in entries(archive):
+            if posixpath.basename(name).startswith(".") or _is_excluded(name, settings):
+                counts["excluded files"] += 1
+                continue
+            decompress = fsspec.compression.compr[fsspec.utils.infer_compression(name.lower())]
+            yield _source(None, f"{name} in {label}", name, decompress(opener(), mode="rb"), settings)
 
 
 def _source(uri: str | None, label: str, path: str, stream: Any, settings: CorpusSettings) -> Source:
     buffered = io.BufferedReader(stream, HEAD_BYTES)
-    encoding = "utf-8-sig" if settings.encoding == "utf-8" else settings.encoding
-    return Source(uri, label, path, document_name(path), buffered, io.TextIOWrapper(buffered, encoding))
+    return Source(uri, label, path, document_name(path), buffered, files.decoded(buffered, settings.encoding))

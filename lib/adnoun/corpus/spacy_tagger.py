@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from adnoun.corpus import ragged
+from adnoun import ragged
 from adnoun.corpus.tagging import lemmatised
 from adnoun.corpus.tagsets import universal
 from adnoun.corpus.tokens import Tokens

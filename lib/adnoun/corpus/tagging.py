@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun.corpus import context_rules, ragged
+from adnoun import ragged
+from adnoun.corpus import context_rules
 from adnoun.corpus.lemmas import PLURALS_OF_THEIR_OWN, lemma
 from adnoun.corpus.tokens import Tokens, tokenise
 from adnoun.words import normalise_array

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun.corpus import ragged
+from adnoun import ragged
+from adnoun.fingerprint import scrambled
 from adnoun.idioms.documents import Documents
 from adnoun.idioms.vocabulary import Vocabulary
 
@@ -37,11 +38,9 @@ def among(tokens: np.ndarray, few: list[int]) -> np.ndarray:
 
 
 def lottery(sentence_ids: pa.Array | pa.ChunkedArray, seed: int) -> np.ndarray:
-    """A number in [0, 1) that depends on the sentence and the seed alone (SplitMix64's mixer)."""
+    """A number in [0, 1) that depends on the sentence and the seed alone."""
     bits = np.asarray(sentence_ids).astype(np.uint64) + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        bits = (bits ^ bits >> np.uint64(shift)) * np.uint64(factor)
-    return (bits >> np.uint64(11)) / 2**53
+    return (scrambled(bits) >> 11) / 2**53
 
 
 def cut(

@@ -11,13 +11,13 @@ from adnoun.corpus.tagging import annotate
 from adnoun.errors import UserError
 from adnoun.idioms import contexts, occurrences, ranking, vocabulary
 from adnoun.idioms.embedding import with_vectors
-from adnoun.idioms.inputs import tidy_phrase
 from adnoun.idioms.phrase_model import fit_model
 from adnoun.idioms.plan import Plan
 from adnoun.idioms.summaries import SENSES
 from adnoun.idioms.usages import score_usages
 from adnoun.idioms.word_model import PARTS, fit_word
 from adnoun.settings.idioms import IdiomsSettings
+from adnoun.words import tidy_phrase
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from adnoun import files
 from adnoun.errors import UserError
 from adnoun.settings.idioms import IdiomsSettings
 from adnoun.tables import place, read_table, read_words
-from adnoun.words import normalise
+from adnoun.words import normalise, tidy_phrase
 
 WHOLE_FILE = "all"
 # Not 0 and 1, which mean literal in some data sets and idiomatic in others.
@@ -62,12 +62,6 @@ class Inputs:
         """The listed phrases, and the two-word ones that people have judged."""
         judged = {row.phrase for row in self.ratings} | {row.phrase for row in self.labels}
         return {*(self.listed or ()), *(phrase for phrase in judged if len(phrase.split()) == 2)}
-
-
-def tidy_phrase(phrase: str) -> str:
-    """A phrase's stored spelling: "Black_Box", "black-box" and "black,box" are "black box"."""
-    words = normalise(phrase).replace("’", "'").translate(str.maketrans("_,;", "   ")).split()
-    return " ".join(words[0].split("-") if len(words) == 1 and words[0].count("-") == 1 else words).strip()
 
 
 def read_phrases(uri: str, encoding: str) -> list[str]:

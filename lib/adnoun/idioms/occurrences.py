@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun.corpus import ragged
+from adnoun import ragged
 from adnoun.corpus.lemmas import lemma
 from adnoun.corpus.phrases import PhraseFinder
 from adnoun.idioms.contexts import CONTEXT, cut

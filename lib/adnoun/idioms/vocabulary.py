@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun.corpus import ragged
+from adnoun import ragged
 from adnoun.errors import NotEnoughData
 
 SIZE = 40_000

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from string import ascii_lowercase, digits
 
 from adnoun.errors import UserError
-from adnoun.words import nearest
+from adnoun.wording import did_you_mean
 
 BASE_URL = "https://storage.googleapis.com/books/ngrams/books"
 INDEX_2012 = "datasetsv2.html"
@@ -95,8 +95,7 @@ def parse_corpus(name: str) -> Corpus:
     given, _, edition = rest.partition(":")
     language = given.replace("_", "-").removesuffix("-all")
     if language not in SHARDS_2020:
-        closest = nearest(language, SHARDS_2020, 1)
-        guess = f" Did you mean {closest[0]}?" if closest else ""
+        guess = did_you_mean(language, SHARDS_2020)
         raise UserError(f"{name}: Google's corpora are {', '.join(SHARDS_2020)}.{guess}")
     if edition in ("2009", "v1"):
         raise UserError(f"{name}: {NO_TAGS_IN_2009}.")

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from adnoun.downloads import download, fetched_version
 from adnoun.errors import UserError
-from adnoun.files import expand, fetched_path, is_remote, is_web, open_text, redact
+from adnoun.files import expand, fetched_path, is_fetched, is_remote, is_web, open_text, redact
 from adnoun.fingerprint import fingerprint
 from adnoun.ngrams import google
 from adnoun.ngrams.google import Corpus, GoogleFile
@@ -39,7 +39,7 @@ class Source:
     @property
     def location(self) -> str:
         """Where to read it: `adnoun fetch` may have left a copy."""
-        return str(fetched_path(self.uri)) if _is_fetched(self.uri) else self.uri
+        return str(fetched_path(self.uri)) if is_fetched(self.uri) else self.uri
 
     @property
     def dispensable(self) -> bool:
@@ -75,10 +75,6 @@ def survey(counts: CountsSettings, sources: Iterable[Source] | None = None) -> l
     return sorted(known + _described(unknown, counts), key=lambda source: -(source.size or 0))
 
 
-def _is_fetched(uri: str) -> bool:
-    return is_web(uri) and fetched_path(uri).exists()
-
-
 def _named_by(given: str, counts: CountsSettings) -> Iterator[Source]:
     mirror = counts.mirror.rstrip("/")
 
@@ -112,7 +108,7 @@ def _indexed(corpus: Corpus, counts: CountsSettings) -> list[GoogleFile]:
     page = f"{counts.mirror.rstrip('/')}/{google.INDEX_2012}"
     purpose = f"That page says which shards {corpus} has. You can also list the shards in counts.sources."
     try:
-        if is_web(page) and not _is_fetched(page):
+        if is_web(page) and not is_fetched(page):
             download(page, counts.patience)
         with open_text(page, "latin-1") as text:
             files = corpus.listed_files(text.read())
@@ -187,7 +183,7 @@ def _described(sources: list[Source], counts: CountsSettings) -> list[Source]:
                 silent_hosts.add(host)
             key = source.key or fingerprint(source.uri)
             return replace(source, key=key, problem=str(error), absent=isinstance(error, Missing))
-        version = fetched_version(source.uri) if _is_fetched(source.uri) else file.version
+        version = fetched_version(source.uri) if is_fetched(source.uri) else file.version
         return replace(source, key=source.key or _key(source.uri, file.size, version, counts), size=file.size)
 
     with ThreadPoolExecutor(_CONNECTIONS) as pool:

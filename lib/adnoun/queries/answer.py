@@ -27,7 +27,7 @@ class Answer:
         return asdict(self)
 
     def _repr_html_(self) -> str:
-        from adnoun.report.templating import render
+        from adnoun.templating import render
 
         return render("answer.html", listings=self.listings())
 
@@ -48,13 +48,3 @@ def during(period: int, length: int) -> str:
 def stretch(periods: Sequence[int], length: int) -> str:
     """The first period and the last: 1820s to 1990s."""
     return " to ".join(dict.fromkeys(span(period, length) for period in (periods[0], periods[-1])))
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def in_words(items: Sequence[object], last: str = "and") -> str:
-    """a, b and c."""
-    *others, final = map(str, items)
-    return f"{', '.join(others)} {last} {final}" if others else final

@@ -2,10 +2,16 @@
 
 from dataclasses import dataclass
 
+import pyarrow.compute as pc
+
+from adnoun.corpus.tagging import annotate
 from adnoun.errors import UserError
-from adnoun.idioms import queries
+from adnoun.idioms.occurrences import Occurrences
+from adnoun.idioms.score import SENTENCE_CUES, Scorer
+from adnoun.idioms.usages import judge
+from adnoun.idioms.vocabulary import Vocabulary
 from adnoun.queries.answer import Answer, Listing
-from adnoun.queries.spelling import typed
+from adnoun.queries.spelling import studied_phrase
 from adnoun.queries.study import facts
 from adnoun.workspace import Run
 
@@ -13,8 +19,22 @@ MAX_SENTENCE_CHARACTERS = 100_000
 
 
 @dataclass(frozen=True)
-class Verdict(Answer, queries.Detection):
-    """`literal` is the probability that `sentence[start:end]` means what its words do."""
+class Verdict(Answer):
+    """`literal` is the probability that `sentence[start:end]` means what its words do.
+
+    `compositionality` is the phrase's prior, and None if the corpus lacks the phrase. `cues` is what each of
+    the sentence's cues says, in standard deviations from the phrase's usual sentence.
+    """
+
+    phrase: str
+    sentence: str
+    start: int
+    end: int
+    literal: float
+    label: str
+    compositionality: float | None
+    evidence: str
+    cues: dict[str, float]
 
     def listings(self) -> list[Listing]:
         found = self.sentence[self.start : self.end]
@@ -29,7 +49,23 @@ class Verdict(Answer, queries.Detection):
 
 
 def detect(run: Run, phrase: str, sentence: str) -> Verdict:
-    facts(run, "idioms")
+    """A sentence of the corpus gets the answer that `usages` has for it."""
+    tagger = facts(run, "idioms")["tagger"]
     if len(sentence) > MAX_SENTENCE_CHARACTERS:
         raise UserError(f"A sentence may have up to {MAX_SENTENCE_CHARACTERS:,} characters.")
-    return Verdict(**vars(queries.detect(run, typed(phrase), sentence)))
+    phrase = studied_phrase(run, phrase)
+    chosen = pc.field("phrase") == phrase
+    [summary] = run.arrow("phrases", ["compositionality", "evidence"], chosen).to_pylist()
+    scorer = Scorer.from_row(run.arrow("phrase_models", ["scorer"], chosen)["scorer"][0].as_py())
+    vocabulary = Vocabulary.from_arrow(run.arrow("idiom_words"))
+    found = Occurrences([phrase]).locate(annotate([sentence], tagger), phrase, vocabulary)
+    if not len(found):
+        raise UserError(f'The sentence does not hold "{phrase}", in any inflection.')
+    [verdict] = judge(found, scorer, vocabulary).to_pylist()
+    return Verdict(
+        phrase,
+        sentence,
+        **{name: verdict[name] for name in ("start", "end", "literal", "label")},
+        **summary,
+        cues={name: verdict[name] for name in SENTENCE_CUES},
+    )

@@ -3,12 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from adnoun.chaining.queries import EXEMPLAR_BANDWIDTH, shares
+from adnoun.chaining.shares import EXEMPLAR_BANDWIDTH, shares
 from adnoun.errors import UserError
-from adnoun.queries.answer import Answer, Listing, counted, during
+from adnoun.queries.answer import Answer, Listing, during
 from adnoun.queries.spelling import counted_word
 from adnoun.queries.sql import rows, select
 from adnoun.queries.study import Topic, noun_vectors, period_of
+from adnoun.wording import counted
 from adnoun.workspace import Run
 
 

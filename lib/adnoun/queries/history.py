@@ -6,11 +6,12 @@ import numpy as np
 import pyarrow as pa
 
 from adnoun.errors import UserError
-from adnoun.queries.answer import Answer, Listing, counted, span
+from adnoun.queries.answer import Answer, Listing, span
 from adnoun.queries.senses import SenseShare, sense_shares
 from adnoun.queries.spelling import ROLES, counted_word, in_counts, typed, unknown, vocabulary
 from adnoun.queries.sql import rows, select
 from adnoun.queries.study import facts, has, period_of
+from adnoun.wording import counted
 from adnoun.workspace import Run
 
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from adnoun.errors import UserError
-from adnoun.queries.answer import Answer, Listing, counted, during, span
+from adnoun.queries.answer import Answer, Listing, during, span
 from adnoun.queries.spelling import counted_word
 from adnoun.queries.sql import rows, select
 from adnoun.queries.study import Topic, periods_of
+from adnoun.wording import counted, some
 from adnoun.workspace import Run
 
 HIT = "\N{NO-BREAK SPACE}✓"
@@ -56,12 +57,11 @@ class Prediction(Answer):
         when, topic = during(self.period, self.period_length), f"set {self.set}, rule {self.novelty}"
         if self.forecast:
             return [Listing(f"Forecast: new adjectives for “{self.noun}” in {when} ({topic})", table)]
-        shown = ", ".join(f"{each.adjective} ({each.count:,})" for each in self.came[:40])
-        more = f" and {len(self.came) - 40:,} more" if len(self.came) > 40 else ""
+        shown = some((f"{each.adjective} ({each.count:,})" for each in self.came), 40)
         came = f"In {when} “{self.noun}” gained {counted(len(self.came), 'adjective')} ({topic})"
         others = ", ".join(span(period, self.period_length) for period in self.other_periods)
         return [
-            Listing(f"{came}, with their counts: {shown}{more}." if shown else f"{came}."),
+            Listing(f"{came}, with their counts: {shown}." if shown else f"{came}."),
             Listing(f"Each model’s best guesses;{HIT} marks a hit", table),
             *([Listing(f"It also gained adjectives in: {others}.")] if others else []),
         ]

@@ -4,10 +4,12 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from adnoun.queries.answer import Answer, Listing, counted
-from adnoun.queries.spelling import readings, typed
+from adnoun.errors import UserError
+from adnoun.queries.answer import Answer, Listing
+from adnoun.queries.spelling import modelled, readings, studied_phrase, typed
 from adnoun.queries.sql import rows
 from adnoun.queries.study import facts, has, period_of
+from adnoun.wording import counted
 from adnoun.workspace import Run
 
 
@@ -66,13 +68,18 @@ class SenseShare:
 
 
 def senses(run: Run, word: str, *, sentences: bool = False) -> Senses:
-    from adnoun.idioms import queries
-
+    """Of a word or a phrase in any inflection."""
     facts(run, "idioms")
-    found = queries.senses(run, typed(word)).to_pylist()
-    name = found[0]["word"]
-    listed = [Sense(**{field: row[field] for field in Sense.__annotations__}) for row in found]
-    return Senses(name, listed, _sentences(run, name) if sentences else [])
+    if " " in typed(word):
+        name = studied_phrase(run, word)
+    else:
+        name = modelled(run, typed(word), "senses", "word", "idioms.words")
+    query = f"select {', '.join(Sense.__annotations__)} from senses where word = {{word}} order by sense"
+    if not (found := rows(run, "senses", query, word=name)):
+        raise UserError(
+            f'"{name}" has no senses of its own: the model reads none of its sentences as idiomatic.'
+        )
+    return Senses(name, [Sense(**row) for row in found], _sentences(run, name) if sentences else [])
 
 
 def _sentences(run: Run, word: str) -> list[SentenceSense]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from adnoun.errors import UserError
-from adnoun.queries.answer import in_words
 from adnoun.queries.sql import rows, select
-from adnoun.words import nearest, normalise
+from adnoun.wording import did_you_mean
+from adnoun.words import normalise, tidy_phrase
 from adnoun.workspace import Run
 
 ROLES = {"adjective": "ADJ", "noun": "NOUN"}
@@ -51,12 +51,27 @@ def vocabulary(run: Run, role: str) -> list[str]:
     return select(run, "counts", f"select distinct {role} from counts")[role].to_pylist()
 
 
-def unknown(message: str, word: str, known: Iterable[str]) -> UserError:
+def unknown(message: str, word: str, known: Iterable[str], cure: str = "") -> UserError:
     """An error that goes on to suggest near spellings."""
     wanted = typed(word)
     # Words of a very different length cannot be near, and there may be a million.
-    near = nearest(wanted, {other for other in known if abs(len(other) - len(wanted)) <= 2} - {wanted})
-    return UserError(f"{message} Did you mean {in_words(near, 'or')}?" if near else message)
+    alike = {other for other in known if abs(len(other) - len(wanted)) <= 2} - {wanted}
+    return UserError(message + did_you_mean(wanted, alike, 3) + cure)
+
+
+def studied_phrase(run: Run, phrase: str) -> str:
+    return modelled(run, tidy_phrase(typed(phrase)), "phrases", "phrase", "idioms.phrases")
+
+
+def modelled(run: Run, name: str, table: str, column: str, setting: str) -> str:
+    """The word or phrase under which the idiom study has a model, whatever the inflection of `name`."""
+    known = set(select(run, table, f"select distinct {column} from {table}")[column].to_pylist())
+    before, space, last = name.rpartition(" ")
+    for form in readings(last, "NOUN", "ADJ", "VERB"):
+        if before + space + form in known:
+            return before + space + form
+    cure = f" To get one, add it to {setting} and run the study again."
+    raise unknown(f'This run has no model of "{name}".', name, known, cure)
 
 
 def one_of(kind: str, given: str, known: Iterable[str]) -> str:

@@ -12,7 +12,7 @@ from adnoun.report import chaining_charts, word_charts
 from adnoun.report.chart import Chart, file_name, write_file
 from adnoun.report.spread_map import spread_map
 from adnoun.report.summary import topics
-from adnoun.words import nearest
+from adnoun.wording import did_you_mean
 from adnoun.workspace import Run
 
 
@@ -41,7 +41,7 @@ KINDS = {
 def chart(run: Run, name: str, *words: str, set: str | None = None, novelty: str | None = None) -> Chart:
     key = name.lower().replace("_", "-")
     if key not in KINDS:
-        guess = "".join(f" Did you mean {known}?" for known in nearest(key, KINDS, 1))
+        guess = did_you_mean(key, KINDS)
         raise UserError(f"There is no chart {name}.{guess} The charts are: {', '.join(KINDS)}.")
     draw, wanted = KINDS[key]
     given = " ".join(words).split() if key == "history" else words

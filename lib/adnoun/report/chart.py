@@ -20,7 +20,7 @@ from adnoun.errors import UserError
 from adnoun.export import export
 from adnoun.queries.sql import Row
 
-INK, MUTED, RULE, ACCENT = "#1f2328", "#6b7280", "#e5e7eb", "#0b6aa2"
+INK, MUTED, RULE = "#1f2328", "#6b7280", "#e5e7eb"
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#1f2328", "#8c6d31"]
 # One column of a journal's page, and still legible on a phone.

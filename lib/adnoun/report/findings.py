@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from adnoun.queries.answer import counted, during, in_words
+from adnoun.queries.answer import during
 from adnoun.queries.sql import Row, rows, whole
 from adnoun.queries.study import Topic, facts, has
+from adnoun.wording import counted, in_words
 from adnoun.workspace import Run
 
 # Resampling fewer than these gives intervals that are too narrow.

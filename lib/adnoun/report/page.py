@@ -24,7 +24,7 @@ from adnoun.report.findings import findings, scope
 from adnoun.report.paper import beside_the_paper
 from adnoun.report.provenance import provenance
 from adnoun.report.summary import comparison_listings, score_listing, topics
-from adnoun.report.templating import render
+from adnoun.templating import render
 from adnoun.workspace import Run
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def build_page(run: Run, adjectives: Sequence[str] = ()) -> str:
         from adnoun.report.spread_map import spread_map
 
         values["maps"] = [_drawn(spread_map(each)) for each in maps.result()]
-    script = (files("adnoun.report") / "templates" / "report.js").read_text("utf-8")
+    script = (files("adnoun") / "templates" / "report.js").read_text("utf-8")
     return render(
         "report.html",
         **values,

@@ -5,7 +5,6 @@ from importlib.metadata import version
 from adnoun.queries.answer import Listing, span
 from adnoun.queries.sql import whole
 from adnoun.queries.study import Topic, has
-from adnoun.tracking import flatten
 from adnoun.workspace import Run
 
 FILES = 300
@@ -28,7 +27,7 @@ def provenance(run: Run) -> list[Listing]:
         *([Listing("Coverage by period", _coverage(Topic.of(run)))] if has(run, "chain") else []),
         Listing(
             "Settings",
-            [{"setting": name, "value": text[:2000]} for name, text in flatten(run.stored_settings)],
+            [{"setting": name, "value": text[:2000]} for name, text in run.flat_settings.items()],
         ),
         Listing(listed, files),
         Listing(f"Steps of run {run.id}, read by adnoun {version('adnoun')}", steps),

@@ -1,19 +1,19 @@
 """A run's results as a few small tables, for the end of a command and for the report."""
 
-from adnoun.queries.answer import Listing, counted, stretch
+from adnoun.plan import STAGES
+from adnoun.queries.answer import Listing, stretch
 from adnoun.queries.sql import Row, rows
 from adnoun.queries.study import Topic, has
 from adnoun.report.findings import is_thin
+from adnoun.wording import counted
 from adnoun.workspace import Run
 
-# The steps that each stage command is about.
-_SHOWN = {"corpus": "corpus", "ingest": "counts", "embed": "embed", "chain": "chain", "idioms": "idioms"}
 _PHRASES = 10
 
 
 def summary(run: Run, stage: str | None = None) -> list[Listing]:
     """The studies' results. For a stage, or a run without a study, what it has made."""
-    steps = [_SHOWN[stage]] if stage else [step for step in ("chain", "idioms") if has(run, step)]
+    steps = [STAGES[stage][-1]] if stage else [step for step in ("chain", "idioms") if has(run, step)]
     listings = []
     if "chain" in steps:
         listings += [score_listing(topic) for topic in topics(run)]

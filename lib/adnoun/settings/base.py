@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, model_validator
 
 from adnoun.files import is_remote
-from adnoun.words import nearest
+from adnoun.wording import did_you_mean
 
 
 class InputLocation(str):
@@ -66,9 +66,8 @@ class Section(BaseModel):
         for key, value in given.items():
             name = key.lower().replace("-", "_")
             if name not in cls.model_fields:
-                closest = nearest(name, cls.model_fields, 1)
-                cure = f"Did you mean {closest[0]}?" if closest else f"Known: {', '.join(cls.model_fields)}."
-                raise ValueError(f"unknown key {key}. {cure}")
+                cure = did_you_mean(name, cls.model_fields) or f" Known: {', '.join(cls.model_fields)}."
+                raise ValueError(f"unknown key {key}.{cure}")
             if name in tidy:
                 raise ValueError(f"{name} is given twice")
             tidy[name] = _as_declared(value, cls.model_fields[name].annotation)

@@ -13,9 +13,9 @@ from pydantic import (
     model_validator,
 )
 
-from adnoun.chaining.plugins import describe, find
 from adnoun.settings.base import Location, Section
-from adnoun.words import nearest
+from adnoun.settings.own_models import describe, find
+from adnoun.wording import did_you_mean
 
 BUILT_IN = ("baseline", "exemplar", "prototype", "progenitor", "k-nn", "ranker")
 SMALLEST_BANDWIDTH, LARGEST_BANDWIDTH = 1e-4, 1e4
@@ -64,7 +64,7 @@ def _model_entry(given: Any, info: ValidationInfo) -> Any:
         name = given.lower()
         if name in BUILT_IN or re.fullmatch(r"[1-9][0-9]{0,3}-nn", name):
             return name
-        guess = "".join(f" Did you mean {known}?" for known in nearest(name, BUILT_IN, 1))
+        guess = did_you_mean(name, BUILT_IN)
         raise ValueError(
             f"unknown model {given}.{guess} Known: {', '.join(BUILT_IN)}, a number such as 10-nn, "
             "and module:Name for one of your own"

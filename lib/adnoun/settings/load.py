@@ -5,13 +5,16 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import PurePath
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from adnoun.errors import UserError
 from adnoun.files import is_remote, open_text, redact
+from adnoun.settings.base import Section
 from adnoun.settings.study import Settings
+
+_Section = TypeVar("_Section", bound=Section)
 
 MAX_CHARACTERS = 1 << 22
 _TYPING_SLIPS = {
@@ -45,9 +48,16 @@ def load_settings(path: str | os.PathLike[str], overrides: Iterable[str] = ()) -
 
 def parse_settings(values: Mapping[str, Any], folder: str = ".", origin: str = "the settings") -> Settings:
     """Validate settings given as a mapping, with paths relative to `folder`."""
+    return validated(Settings, values, folder, origin)
+
+
+def validated(
+    section: type[_Section], values: Mapping[str, Any], folder: str = ".", origin: str = "the settings"
+) -> _Section:
+    """As `parse_settings`, for any section."""
     context = {"folder": folder if is_remote(folder) else os.path.abspath(folder)}
     try:
-        return Settings.model_validate(dict(values), context=context)
+        return section.model_validate(dict(values), context=context)
     except ValidationError as error:
         problems = "\n".join(f"  {_describe(problem)}" for problem in error.errors())
         raise UserError(redact(f"Cannot use {origin}:\n{problems}")) from None

@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adnoun.chaining.history import History
-from adnoun.chaining.plugins import own_classes
 from adnoun.chaining.study import Findings, Source, Study
 from adnoun.chaining.workers import Run, Task
 from adnoun.settings.chaining import OwnModel
+from adnoun.settings.own_models import own_classes
 from adnoun.stages.job import Job
 from adnoun.vectors.space import Vectors
 

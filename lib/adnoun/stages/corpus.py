@@ -24,7 +24,7 @@ from adnoun.stages import corpus_tasks as tasks
 from adnoun.stages.corpus_summary import describe_tagger, summarise
 from adnoun.stages.ingest_files import SCHEMA as PAIRS
 from adnoun.stages.job import Job
-from adnoun.workspace.store import OUTPUT, DataFile
+from adnoun.workspace.store import DataFile
 
 _TASK_BYTES = 64 << 20
 _UNDATED = 9999
@@ -173,12 +173,12 @@ def _write(
 
     def write(batches: tasks.Batches) -> tasks.Batches:
         seen: Counter[str] = Counter()
-        return tasks.write(rows(batches, seen), table_uri, f"{OUTPUT}={key}", seen)
+        return tasks.write(rows(batches, seen), table_uri, key, seen)
 
     written = frame.mapInArrow(write, from_arrow_schema(tasks.WRITTEN)).toArrow()
     _add_up(counts, written)
     files = [
-        DataFile(key, row["name"], row["size"], row["rows"]) for row in written.to_pylist() if row["name"]
+        DataFile(key, row["path"], row["size"], row["rows"]) for row in written.to_pylist() if row["path"]
     ]
     job.finish_parts(table, {key: {}}, files)
     job.use_parts(table, [key])

@@ -1,25 +1,22 @@
 """What the tasks of the step `corpus` do with their partitions. Blocks travel as Arrow IPC bytes."""
 
 import json
-import uuid
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from adnoun.corpus import ragged
+from adnoun import ragged
 from adnoun.corpus.annotation import ANALYSED, from_raw
 from adnoun.corpus.blocks import cut_file, parse_block
 from adnoun.corpus.dating import Dating
 from adnoun.corpus.reprints import LONG_SENTENCE_BYTES, fingerprints
 from adnoun.corpus.sources import CorpusFile
-from adnoun.files import filesystem
 from adnoun.settings.corpus import CorpusSettings
+from adnoun.stages.table_files import write_file
 
 Batches = Iterator[pa.RecordBatch]
 
@@ -44,7 +41,7 @@ PARSED = pa.schema(
         "long_sentences": pa.list_(pa.struct(_SENTENCE)),
     }
 )
-WRITTEN = pa.schema({"name": pa.string(), "size": pa.int64(), "rows": pa.int64(), "counts": pa.string()})
+WRITTEN = pa.schema({"path": pa.string(), "size": pa.int64(), "rows": pa.int64(), "counts": pa.string()})
 _TAGGED_AT_ONCE = 3 << 20  # characters
 
 
@@ -175,24 +172,8 @@ def _conformed(sentences: pa.Table, counts: Counter[str]) -> pa.Table:
     return sentences
 
 
-def write(tables: Iterator[pa.Table], table_uri: str, folder: str, counts: Counter[str]) -> Batches:
-    """Write one Parquet file for the driver to commit. Spark may try a task twice, so its name is random."""
-    fs, root = filesystem(table_uri)
-    name, rows = f"{folder}/{uuid.uuid4()}.parquet", 0
-    tables = (table for table in tables if len(table))
-    if (first := next(tables, None)) is None:
-        yield _row(WRITTEN, None, 0, 0, json.dumps(counts))
-        return
-    fs.makedirs(f"{root}/{folder}", exist_ok=True)
-    # Only the columns that readers filter on are worth statistics.
-    flat = [
-        field.name for field in first.schema if field.name != "text" and not pa.types.is_nested(field.type)
-    ]
-    with (
-        fs.open(f"{root}/{name}", "wb") as file,
-        pq.ParquetWriter(file, first.schema, store_schema=False, write_statistics=flat) as writer,
-    ):
-        for table in chain([first], tables):
-            writer.write_table(table)
-            rows += len(table)
-    yield _row(WRITTEN, name, fs.size(f"{root}/{name}"), rows, json.dumps(counts))
+def write(tables: Iterator[pa.Table], table_uri: str, key: str, counts: Counter[str]) -> Batches:
+    """One row of `WRITTEN`, for the driver to commit. Its path is null if there were no rows."""
+    file = write_file(table_uri, key, tables)
+    about = (file.path, file.size, file.rows) if file else (None, 0, 0)
+    yield _row(WRITTEN, *about, json.dumps(counts))

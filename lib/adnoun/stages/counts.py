@@ -10,6 +10,7 @@ import pyarrow as pa
 from adnoun.count_tables import SCHEMA
 from adnoun.counting import Selection, summed
 from adnoun.errors import NotEnoughData
+from adnoun.stages.engine import map_batches
 from adnoun.stages.job import Job
 from adnoun.vocabulary import Vocabulary, study_vocabulary
 
@@ -64,8 +65,7 @@ def _on_spark(job: Job, selections: dict[str, Selection], tokens: dict[int, int]
     from pyspark.sql.pandas.types import from_arrow_schema
 
     def kept(step: str) -> DataFrame:
-        pairs, selection = job.frame("pairs", step).select(SCHEMA.names), selections[step]
-        return pairs.mapInArrow(lambda batches: map(selection.kept, batches), pairs.schema)
+        return map_batches(job.frame("pairs", step).select(SCHEMA.names), selections[step].kept, SCHEMA)
 
     partitions = max(job.partitions, math.ceil(rows / PARTITION_ROWS))
     by_pair = reduce(DataFrame.union, map(kept, selections)).repartition(partitions, "adjective", "noun")

@@ -2,11 +2,14 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Self
+
+import pyarrow as pa
 
 from adnoun.errors import UserError
 from adnoun.files import is_remote
@@ -28,6 +31,22 @@ def read_frame(spark: "SparkSession", store: TableStore, table: str, keys: Seque
     if not uris:
         return spark.createDataFrame([], schema)
     return spark.read.schema(schema).parquet(*map(hadoop_uri, uris))
+
+
+def map_batches(
+    frame: "DataFrame",
+    function: Callable[[pa.RecordBatch], pa.Table | pa.RecordBatch],
+    schema: pa.Schema,
+    expand: Callable[[pa.RecordBatch], Iterable[pa.RecordBatch]] = lambda batch: [batch],
+) -> "DataFrame":
+    """The rows that `function` makes of each batch of a frame, or of the batches that these `expand` to."""
+    from pyspark.sql.pandas.types import from_arrow_schema
+
+    def each(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in chain.from_iterable(map(expand, batches)):
+            yield from pa.table(function(batch)).to_batches()
+
+    return frame.mapInArrow(each, from_arrow_schema(schema))
 
 
 class Engine:

@@ -13,6 +13,7 @@ from adnoun.idioms.plan import Plan
 from adnoun.idioms.vocabulary import Vocabulary
 from adnoun.stages import idioms_passes as passes
 from adnoun.stages.job import Job
+from adnoun.wording import some
 
 _R_HAT_LIMIT = 1.1
 _NAMED_IN_A_NOTE = 5
@@ -91,8 +92,7 @@ def _describe(job: Job, phrases: pa.Table, plan: Plan) -> None:
 
 def _note(job: Job, what: str, names: list[str]) -> None:
     if names:
-        more = ", …" if len(names) > _NAMED_IN_A_NOTE else ""
-        job.note(f"{what}: {len(names):,} ({', '.join(names[:_NAMED_IN_A_NOTE])}{more}).")
+        job.note(f"{what}: {len(names):,} ({some(names, _NAMED_IN_A_NOTE)}).")
 
 
 def _evaluate(job: Job, inputs: Inputs, phrases: pa.Table, fits: pa.Table, vocabulary: Vocabulary) -> None:

@@ -1,9 +1,9 @@
 """The idiom study's passes through Spark. Each hands Arrow batches to a function of `adnoun.idioms`."""
 
 import os
-from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ from adnoun.idioms.summaries import SENSES
 from adnoun.idioms.usages import USAGES, score_usages
 from adnoun.idioms.vocabulary import Vocabulary
 from adnoun.idioms.word_model import PARTS, WORD_FITS, fit_word
+from adnoun.stages.engine import map_batches
 from adnoun.stages.job import Job
 
 # Groups differ a hundredfold in work, so there are more tasks than cores.
@@ -35,10 +36,10 @@ class Passes:
 
     def __init__(self, job: Job, cleanup: ExitStack) -> None:
         self._job, self._settings, self._cleanup = job, job.settings.idioms, cleanup
-        self._sentences = job.frame("sentences")
+        self._scan = partial(job.scan, "sentences")
 
     def vocabulary(self) -> Vocabulary:
-        counts = _map(self._sentences.select("lemmas", "tags"), vocabulary.count_words, vocabulary.COUNTS)
+        counts = self._scan(["lemmas", "tags"], vocabulary.count_words, vocabulary.COUNTS)
         totals = counts.groupBy("word").agg(*(f.sum(name).alias(name) for name in ("count", "as_content")))
         commonest = totals.orderBy(~f.col("word").isin(*vocabulary.QUOTES), f.desc("count"), "word")
         return Vocabulary.of_counts(commonest.limit(vocabulary.SIZE + len(vocabulary.QUOTES)).toArrow())
@@ -59,7 +60,7 @@ class Passes:
             arrays = text.tokens.astype(np.uint16), text.lengths.astype(np.int32)
             return pa.table([[array.tobytes()] for array in arrays], schema=_PACKED_TEXT)
 
-        packed = _map(self._sentences.select("sentence_id", "lemmas"), pack, _PACKED_TEXT).toArrow()
+        packed = self._scan(["sentence_id", "lemmas"], pack, _PACKED_TEXT).toArrow()
         tokens, lengths = (b"".join(column.to_pylist()) for column in packed.columns)
         text = Documents.of_lengths(np.frombuffer(tokens, np.uint16), np.frombuffer(lengths, np.int32))
         return with_vectors(words, text, min(os.cpu_count() or 1, _DRIVER_THREADS))
@@ -72,8 +73,8 @@ class Passes:
             finder, known = shared.value
             return finder.find(batch, known)
 
-        read = self._sentences.select("sentence_id", "document", "year", "text", "tokens", "lemmas", "starts")
-        found = self._cache(_map(read, find, occurrences.OCCURRENCES))
+        read = ["sentence_id", "document", "year", "text", "tokens", "lemmas", "starts"]
+        found = self._cache(self._scan(read, find, occurrences.OCCURRENCES))
         totals = f.count_if("is_first").alias("sentences"), f.count("*").alias("occurrences")
         tallies = found.groupBy(occurrences.TALLIED_BY).agg(*totals).toArrow()
         plan = Plan(self._settings, words, occurrences.spellings(phrases, tallies, words))
@@ -88,7 +89,7 @@ class Passes:
             known, wanted = shared.value.vocabulary, np.array(list(shared.value.words))
             return contexts.word_rows(batch, known, wanted, settings.word_sentences, settings.seed)
 
-        rows = _map(self._sentences.select("sentence_id", "year", "text", "lemmas"), draw, contexts.WORD_ROWS)
+        rows = self._scan(["sentence_id", "year", "text", "lemmas"], draw, contexts.WORD_ROWS)
         groups = rows.repartition(self._tasks(len(plan.words)), "word").groupBy("word")
         fits = self._cache(
             groups.applyInArrow(lambda rows: fit_word(rows, shared.value), from_arrow_schema(WORD_FITS))
@@ -102,7 +103,7 @@ class Passes:
         def fit(key: tuple[pa.Scalar, ...], sample: pa.Table, parts: pa.Table) -> pa.Table:
             return fit_model(key[0].as_py(), sample, parts, shared.value)
 
-        sample = _map(found, lambda batch: shared.value.sampled(batch), occurrences.OCCURRENCES)
+        sample = map_batches(found, lambda batch: shared.value.sampled(batch), occurrences.OCCURRENCES)
         sides = (
             side.repartition(tasks, "phrase").groupBy("phrase")
             for side in (sample, words.select(f.inline("parts")))
@@ -126,7 +127,7 @@ class Passes:
         def score(batch: pa.RecordBatch) -> pa.Table:
             return score_usages(pa.table(batch), models.value, plan.value.vocabulary)
 
-        return _map(found.sortWithinPartitions("phrase"), score, USAGES)
+        return map_batches(found.sortWithinPartitions("phrase"), score, USAGES)
 
     def sentence_senses(self, words: DataFrame) -> DataFrame:
         return words.select("word", f.inline("sentences"))
@@ -146,11 +147,3 @@ class Passes:
 
 def _without_vectors(words: Vocabulary) -> Vocabulary:
     return replace(words, vectors=None, concreteness=None)
-
-
-def _map(frame: DataFrame, function: Callable[[pa.RecordBatch], Any], schema: pa.Schema) -> DataFrame:
-    def each(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for batch in batches:
-            yield from pa.table(function(batch)).to_batches()
-
-    return frame.mapInArrow(each, from_arrow_schema(schema))

@@ -16,8 +16,7 @@ from adnoun.ngrams.sources import Source, list_sources, refuse_two_editions, sur
 from adnoun.stages.ingest_files import PAIRS
 from adnoun.stages.ingest_tasks import store_count_tables, store_shards
 from adnoun.stages.job import Job
-
-_NAMED_IN_A_MESSAGE = 20
+from adnoun.wording import indented
 
 
 def build(job: Job) -> None:
@@ -89,7 +88,7 @@ def _account_for(job: Job, problems: dict[Source, str], read: int) -> None:
     """Fail for sources that could not be read, unless the user has accepted incomplete counts."""
     if not problems:
         return
-    listed = _listed(sorted(problems.values()))
+    listed = indented(sorted(problems.values()))
     if not job.settings.counts.allow_missing:
         kept = (
             f"\nThe other {read:,} are stored: run again to read only these. To go on without them, with "
@@ -111,7 +110,7 @@ def _without_copies(job: Job, parts: dict[Source, Facts]) -> dict[Source, Facts]
         if originals.setdefault(content, source) is not source:
             copies.append(f"{source.name} holds the same as {originals[content].name}")
     if copies:
-        job.note(f"Sources that are listed twice count once:{_listed(copies)}")
+        job.note(f"Sources that are listed twice count once:{indented(copies)}")
     return {source: parts[source] for source in originals.values()}
 
 
@@ -127,9 +126,9 @@ def _explain_empty(job: Job, parts: dict[Source, Facts]) -> None:
             reasons[source] = f"it has none in {years[0]}-{years[1]}" if years else "its counts are all 0"
     lines = [f"{source.name}: {reason}" for source, reason in reasons.items()]
     if not any(facts.get("rows") for facts in parts.values()):
-        raise UserError(f"No source gives any pair.{_listed(lines) or ' List shards or a count table.'}")
+        raise UserError(f"No source gives any pair.{indented(lines) or ' List shards or a count table.'}")
     if reasons:
-        job.note(f"{len(reasons):,} of the sources gave no pair:{_listed(lines)}")
+        job.note(f"{len(reasons):,} of the sources gave no pair:{indented(lines)}")
 
 
 def _write_totals(job: Job, parts: dict[Source, Facts]) -> bool:
@@ -137,7 +136,7 @@ def _write_totals(job: Job, parts: dict[Source, Facts]) -> bool:
     files = {source: facts["totals"] for source, facts in parts.items() if "totals" in facts}
     corpora = {source.google.corpus for source in parts if source.google and source not in files}
     if len(files) > max(1, len(corpora)):
-        names = _listed([source.name for source in files])
+        names = indented([source.name for source in files])
         raise UserError(f"There are more files of yearly totals than corpora. Keep one a corpus:{names}")
     if len(files) < len(corpora):
         job.note("Without Google's yearly totals for each corpus there are no frequencies per million.")
@@ -149,9 +148,3 @@ def _write_totals(job: Job, parts: dict[Source, Facts]) -> bool:
         columns = {"year": pa.array(years, pa.int32()), "tokens": pa.array([tokens[year] for year in years])}
         job.write("totals", pa.table(columns))
     return bool(years)
-
-
-def _listed(lines: list[str]) -> str:
-    more = len(lines) - _NAMED_IN_A_MESSAGE
-    shown = lines[:_NAMED_IN_A_MESSAGE] + ([f"and {more:,} more"] if more > 0 else [])
-    return "".join(f"\n  {line}" for line in shown)

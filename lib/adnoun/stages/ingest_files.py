@@ -1,25 +1,17 @@
-"""The Parquet files of `pairs`: each is written where its source is read, and committed by the driver.
+"""Reading one source into a file of `pairs`. A shard that fails its checksum leaves none."""
 
-Handing rows to the JVM to write would take longer than inflating and scanning them. And a file is no part of
-the table until it is committed, so the rows of a shard that fails its checksum are never seen.
-"""
-
-import uuid
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from adnoun import count_tables
 from adnoun.errors import UserError
-from adnoun.files import filesystem
 from adnoun.ngrams.reading import Facts
 from adnoun.ngrams.sources import Source
-from adnoun.workspace.store import OUTPUT, DataFile
+from adnoun.stages.table_files import write_file
+from adnoun.workspace.store import DataFile
 
 PAIRS = "pairs"
 SCHEMA = pa.schema([("source", pa.string()), *count_tables.SCHEMA])
@@ -38,25 +30,12 @@ class Outcome:
 
 
 def write_source(source: Source, location: str, read: Reader, table_uri: str) -> Outcome:
-    """Read a source into a new file of the table. Spark may try a task twice, so the name is random."""
-    fs, root = filesystem(table_uri)
-    folder = f"{OUTPUT}={source.key}"
-    name = f"{folder}/{uuid.uuid4()}.parquet"
-    path = f"{root}/{name}"
     facts: Facts = {}
     try:
         batches = (_with_source(batch, source.name) for batch in read(location, facts))
-        if (first := next(batches, None)) is None:
-            return Outcome(source, facts)
-        fs.makedirs(f"{root}/{folder}", exist_ok=True)
-        with fs.open(path, "wb") as file, pq.ParquetWriter(file, first.schema, store_schema=False) as writer:
-            for batch in chain([first], batches):
-                writer.write_batch(batch)
+        return Outcome(source, facts, write_file(table_uri, source.key, batches))
     except UserError as error:
-        with suppress(FileNotFoundError):
-            fs.rm_file(path)
         return Outcome(source, {}, error=error)
-    return Outcome(source, facts, DataFile(source.key, name, fs.size(path), facts["rows"]))
 
 
 def _with_source(batch: pa.RecordBatch, name: str) -> pa.RecordBatch:

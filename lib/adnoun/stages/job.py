@@ -3,7 +3,7 @@
 import math
 import secrets
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -15,8 +15,9 @@ from adnoun.files import redact
 from adnoun.fingerprint import fingerprint
 from adnoun.periods import Periods, study_periods
 from adnoun.settings import Settings
-from adnoun.stages.engine import Engine, read_frame
+from adnoun.stages.engine import Engine, map_batches, read_frame
 from adnoun.stages.progress import Advance, progress
+from adnoun.stages.table_files import read_share
 from adnoun.workspace import Output, Workspace
 from adnoun.workspace.lease import Lease
 from adnoun.workspace.records import PART, Tables
@@ -72,6 +73,20 @@ class Job:
 
     def frame(self, table: str, step: str | None = None) -> "DataFrame":
         return read_frame(self.spark, self._store, table, self.tables(step).keys_of(table))
+
+    def scan(
+        self, table: str, columns: list[str], function: Callable[[pa.RecordBatch], Any], schema: pa.Schema
+    ) -> "DataFrame":
+        """As `map_batches` on some columns of a table, but each task reads its own rows, past the JVM."""
+        uris, _ = self._store.snapshot(table, self.tables().keys_of(table))
+        shares = math.ceil(self.partitions / max(len(uris), 1))
+
+        def batches(tasks: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
+            for file, share in (divmod(task, shares) for task in tasks["id"].to_pylist()):
+                yield from read_share(uris[file], columns, share, shares)
+
+        count = len(uris) * shares
+        return map_batches(self.spark.range(count, numPartitions=max(count, 1)), function, schema, batches)
 
     def arrow(
         self, table: str, columns: list[str] | None = None, filter: "ds.Expression | None" = None

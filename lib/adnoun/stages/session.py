@@ -49,24 +49,29 @@ def start_session(settings: Settings, input_bytes: int | None = None) -> "SparkS
 
     properties = DELTA_PROPERTIES | _s3_properties()
     if "PYSPARK_GATEWAY_PORT" not in os.environ:
-        properties |= _launch_properties(settings, input_bytes is not None and input_bytes < _BRIEF_BYTES)
+        properties |= _launch_properties(settings, input_bytes)
     builder = SparkSession.builder.appName(f"adnoun {settings.name}")
     return builder.config(map={**properties, **settings.spark.properties}).getOrCreate()
 
 
-def _launch_properties(settings: Settings, is_brief: bool) -> dict[str, str]:
+def jvm_options(input_bytes: int | None) -> str:
+    """For the driver of a study that reads so much, or an unknown amount."""
+    is_brief = input_bytes is not None and input_bytes < _BRIEF_BYTES
+    return f"-XX:+UseParallelGC -XX:MetaspaceSize=256m {_COMPILE_QUICKLY if is_brief else _COMPILE_LATE}"
+
+
+def _launch_properties(settings: Settings, input_bytes: int | None) -> dict[str, str]:
     """What spark-submit would have settled."""
     os.environ["JAVA_HOME"] = str(jars.java_home())
     master = settings.spark.master or "local[*]"
     extra_jars = jars.delta_jars(object_store=is_remote(settings.workspace))
     logging = files("adnoun.stages") / "log4j2.properties"
-    jvm = f"-XX:+UseParallelGC -XX:MetaspaceSize=256m {_COMPILE_QUICKLY if is_brief else _COMPILE_LATE}"
     properties = {
         "spark.master": master,
         "spark.driver.memory": settings.spark.memory,
         "spark.driver.maxResultSize": "0",
         "spark.driver.extraClassPath": os.pathsep.join(map(str, extra_jars)),
-        "spark.driver.extraJavaOptions": f'{jvm} "-Dlog4j2.configurationFile={logging}"',
+        "spark.driver.extraJavaOptions": f'{jvm_options(input_bytes)} "-Dlog4j2.configurationFile={logging}"',
         "spark.ui.showConsoleProgress": "false",
     }
     if master.startswith("local"):

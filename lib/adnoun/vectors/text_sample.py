@@ -13,6 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from adnoun import ragged
+from adnoun.fingerprint import scrambled
 from adnoun.periods import Periods
 
 SENTENCES = pa.schema({"key": pa.uint64(), "words": pa.large_list(pa.int32())})
@@ -64,22 +66,11 @@ def token_count(rows: pa.Table) -> int:
 
 
 def _keyed(sentences: pa.ListArray, numbers: dict[str, int], seed: int) -> pa.Table:
-    encoded = sentences.flatten().dictionary_encode()
-    distinct, codes = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
-    word_numbers = np.array([numbers.setdefault(word, len(numbers)) for word in distinct], np.int32)
+    tokens, bounds = ragged.flatten(sentences)
+    distinct, places = ragged.encode(tokens)
     checksums = np.array([zlib.crc32(word.encode()) for word in distinct], np.uint64)
-
-    lengths = pc.list_value_length(sentences).to_numpy()
-    bounds = np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
-    positions = (np.arange(len(codes)) - np.repeat(bounds[:-1], lengths)).astype(np.uint64)
-    running = np.cumsum(_mixed(checksums[codes] + (positions << 32)))  # wraps around, as a hash should
+    positions = (np.arange(len(places)) - bounds[ragged.rows_of(bounds)]).astype(np.uint64)
+    running = np.cumsum(scrambled(checksums[places] + (positions << 32)))  # wraps around, as a hash should
     sums = np.diff(np.concatenate((np.zeros(1, np.uint64), running))[bounds])
-    words = pa.LargeListArray.from_arrays(bounds, word_numbers[codes])
-    return pa.table([_mixed(sums + np.uint64(seed)), words], schema=SENTENCES)
-
-
-def _mixed(values: NDArray) -> NDArray:
-    """The finaliser of SplitMix64."""
-    values = (values ^ (values >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
-    values = (values ^ (values >> 27)) * np.uint64(0x94D049BB133111EB)
-    return values ^ (values >> 31)
+    words = pa.LargeListArray.from_arrays(bounds.astype(np.int64), ragged.numbered(tokens, numbers))
+    return pa.table([scrambled(sums + np.uint64(seed)), words], schema=SENTENCES)

@@ -1,7 +1,7 @@
 """The rows of the two ledgers, `outputs` and `runs`."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import pyarrow as pa
 
 from adnoun.errors import UserError
-from adnoun.words import nearest
+from adnoun.wording import did_you_mean
 from adnoun.workspace.store import TableStore
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ class Tables:
 
     def keys_of(self, table: str) -> list[str]:
         if table not in self.keys:
-            guess = "".join(f" Did you mean {name}?" for name in nearest(table, self.keys, 1))
+            guess = did_you_mean(table, self.keys)
             raise UserError(
                 f"This run has no table {table}.{guess} It has: {', '.join(sorted(self.keys)) or 'none'}. "
                 "`adnoun runs` lists the other runs, and --run chooses one."
@@ -108,8 +108,21 @@ class Run(Tables):
         return Settings.model_validate(self.stored_settings)
 
     @property
+    def flat_settings(self) -> dict[str, str]:
+        """The stored settings as text, under dotted names."""
+        return dict(_flattened(self.stored_settings))
+
+    @property
     def notes(self) -> list[str]:
         return [note for output in self.outputs.values() for note in output.notes]
 
     def __repr__(self) -> str:
         return f"<Run {self.id} of {self.name}: {', '.join(self.keys)}>"
+
+
+def _flattened(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for name, value in settings.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{name}.")
+        elif value is not None:
+            yield prefix + name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -9,7 +9,7 @@ from adnoun.corpus.readers.text import raw_passages
 from adnoun.corpus.records import Layout, LineError, Passage, Source
 from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
-from adnoun.tables import read_table
+from adnoun.tables import column_key, read_table
 
 ID_FIELDS = ("id", "document", "textid", "docid", "fileid", "file", "filename")
 DATE_FIELDS = ("year", "date", "datecreated", "published")
@@ -91,11 +91,7 @@ def _take(
 
 def find_field(fields: dict[str, Any], named: str | None, usual: tuple[str, ...]) -> str | None:
     """The field of this name, or else the first usual one that is filled, whatever its case and spacing."""
-    keys = {_plain(key): key for key in fields}
+    keys = {column_key(key): key for key in fields}
     if named:
-        return named if named in fields else keys.get(_plain(named))
+        return named if named in fields else keys.get(column_key(named))
     return next((keys[name] for name in usual if name in keys and fields[keys[name]] not in (None, "")), None)
-
-
-def _plain(name: str) -> str:
-    return name.lower().replace("_", "").replace(" ", "").replace("-", "")

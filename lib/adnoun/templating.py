@@ -15,7 +15,7 @@ def render(template: str, **values: Any) -> str:
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=PackageLoader("adnoun.report"),
+        loader=PackageLoader("adnoun"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -1,4 +1,4 @@
-"""Finding a user's model, and telling when it has changed. Settings import this, so it imports little."""
+"""Finding a user's model, and telling when it has changed."""
 
 import hashlib
 import importlib

@@ -34,5 +34,11 @@ def encode(words: pa.Array) -> tuple[list[str], np.ndarray]:
     return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
 
 
+def numbered(words: pa.Array, numbers: dict[str, int]) -> np.ndarray:
+    """Each word's number. A word that `numbers` lacks is added to it, with the next."""
+    distinct, places = encode(words)
+    return np.array([numbers.setdefault(word, len(numbers)) for word in distinct], np.int32)[places]
+
+
 def is_among(words: pa.Array, *wanted: str) -> np.ndarray:
     return pc.is_in(words, pa.array(wanted, pa.string())).to_numpy(zero_copy_only=False)
