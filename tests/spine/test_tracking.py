@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -54,3 +56,27 @@ def test_results_outlast_a_dead_server_and_are_logged_later(folder, study, tmp_p
         [logged] = client.search_runs([client.get_experiment_by_name("adnoun").experiment_id])
         assert logged.data.tags["adnoun.run_id"] == run.id
         assert "settings.json" in [artifact.path for artifact in client.list_artifacts(logged.info.run_id)]
+
+
+KILLED_WHILE_MAKING_THE_DATABASE = """
+import os, sys
+from sqlalchemy import Engine, event
+from adnoun.tracking import prepare_tracking
+
+@event.listens_for(Engine, "after_cursor_execute")
+def die(connection, cursor, statement, *_):
+    if "ADD COLUMN" in statement:
+        os._exit(9)
+
+prepare_tracking(sys.argv[1])
+"""
+
+
+def test_a_kill_while_the_database_is_made_does_not_stop_later_logging(study, tmp_path):
+    write_counts(tmp_path / "counts.csv")
+    run = study(tmp_path, COUNTS_STUDY, stage="ingest")
+    killed = subprocess.run([sys.executable, "-c", KILLED_WHILE_MAKING_THE_DATABASE, run.store.uri])
+    assert killed.returncode == 9
+
+    mlflow_id = log_run(run)
+    assert MlflowClient(tracking_uri(run.store.uri)).get_run(mlflow_id).data.tags["adnoun.run_id"] == run.id
