@@ -100,10 +100,12 @@ class Evaluation:
                 if teaches:
                     self._teacher.teach(wave.transitions, run)
                 answers = self._answer(wave, shared, run)
+            # What the models fitted is large, and the rows of results need the room.
+            while shared:
+                shared.popitem()[1].fitted.clear()
             for start in filter(self._predicts, wave.transitions):
                 self._keep(wave, start, answers, store, novel_pairs)
                 advance()
-            shared.clear()
 
     def _predicts(self, period: int, steps: int = 1) -> bool:
         return period + steps * self._length in self.plan.predicted
@@ -186,10 +188,8 @@ class Evaluation:
             listed = {
                 trial: each for trial, each in outcomes.items() if trial.model in self.settings.model_names
             }
-            store(
-                "predictions",
-                prediction_rows(transition, words, period, listed, period == self.plan.forecast),
-            )
+            for part in prediction_rows(transition, words, period, listed, period == self.plan.forecast):
+                store("predictions", part)
         if period not in self.plan.scored:
             return
         for topic in self._topics:

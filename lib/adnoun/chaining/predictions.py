@@ -1,6 +1,6 @@
 """The rows of the tables `predictions` and `novel_pairs`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +10,8 @@ from adnoun.chaining.ranking import Outcome
 from adnoun.chaining.tabulate import coded
 from adnoun.chaining.transition import Transition, Trial
 
+_NOUNS_AT_ONCE = 4096
+
 
 def prediction_rows(
     transition: Transition,
@@ -17,28 +19,26 @@ def prediction_rows(
     period: int,
     outcomes: Mapping[Trial, Outcome],
     is_forecast: bool,
-) -> pa.Table:
-    """Each noun's rows come together, so that a query for one noun reads little."""
-
-    def guessed(trial: Trial) -> NDArray[np.int32]:
-        columns = np.append(transition.questions[trial.topic].columns, -1)
-        return columns.astype(np.int32)[outcomes[trial].guesses]
-
-    adjectives = np.stack([guessed(trial) for trial in outcomes], axis=1)
-    made = adjectives >= 0
-    noun, trial, rank = (index.astype(np.int32) for index in np.nonzero(made))
-
-    def stacked(field: str) -> NDArray:
-        return np.stack([getattr(outcome, field) for outcome in outcomes.values()], axis=1)[made]
-
-    columns = {
-        "noun": coded(nouns, noun),
-        "rank": rank + 1,
-        "adjective": coded(transition.past.adjectives, adjectives[made]),
-        "probability": stacked("probabilities"),
-        "observed": pa.nulls(len(noun), pa.bool_()) if is_forecast else stacked("observed"),
-    }
-    return pa.table(_keys(list(outcomes), trial, period) | columns)
+) -> Iterator[pa.Table]:
+    """Some nouns at a time. Each noun's rows come together, so that a query for one noun reads little."""
+    places = [np.append(transition.questions[trial.topic].columns, -1).astype(np.int32) for trial in outcomes]
+    for first in range(0, len(nouns), _NOUNS_AT_ONCE):
+        some = slice(first, first + _NOUNS_AT_ONCE)
+        fields = (
+            (columns[each.guesses[some]], each.probabilities[some], each.observed[some])
+            for columns, each in zip(places, outcomes.values(), strict=True)
+        )
+        adjectives, probabilities, observed = (np.stack(field, axis=1) for field in zip(*fields, strict=True))
+        made = adjectives >= 0
+        noun, trial, rank = (index.astype(np.int32) for index in np.nonzero(made))
+        columns = {
+            "noun": coded(nouns[some], noun),
+            "rank": rank + 1,
+            "adjective": coded(transition.past.adjectives, adjectives[made]),
+            "probability": probabilities[made],
+            "observed": pa.nulls(len(noun), pa.bool_()) if is_forecast else observed[made],
+        }
+        yield pa.table(_keys(list(outcomes), trial, period) | columns)
 
 
 def novel_pair_rows(

@@ -19,7 +19,7 @@ from adnoun.stages.job import Job
 from adnoun.vectors.space import Vectors
 
 # Rows wait until there are this many, since each commit has a fixed cost.
-_ROWS_A_COMMIT = 4_000_000
+_ROWS_A_COMMIT = 2_000_000
 
 
 def build(job: Job) -> None:
@@ -63,8 +63,10 @@ def read_sources(job: Job) -> dict[str, Source]:
 
     def load(source: str, period: int, role: str) -> Vectors:
         wanted = (pc.field("source") == source) & (pc.field("period") == period)
-        rows = dataset.to_table(["role", "word", "vector"], wanted & pc.field("role").isin([role, "word"]))
-        return Vectors.from_arrow(rows, role)
+        wanted &= pc.field("role").isin([role, "word"])
+        vectors = Vectors.from_arrow(dataset.to_table(["role", "word", "vector"], wanted), role)
+        pa.default_memory_pool().release_unused()
+        return vectors
 
     return {
         name: Source(facts["periods"], partial(load, name), facts["looks_back"])

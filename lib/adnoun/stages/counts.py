@@ -10,7 +10,6 @@ import pyarrow as pa
 from adnoun.count_tables import SCHEMA
 from adnoun.counting import Selection, summed
 from adnoun.errors import NotEnoughData
-from adnoun.stages.engine import map_batches
 from adnoun.stages.job import Job
 from adnoun.vocabulary import Vocabulary, study_vocabulary
 
@@ -64,11 +63,9 @@ def _on_spark(job: Job, selections: dict[str, Selection], tokens: dict[int, int]
     from pyspark.sql import DataFrame
     from pyspark.sql.pandas.types import from_arrow_schema
 
-    def kept(step: str) -> DataFrame:
-        return map_batches(job.frame("pairs", step).select(SCHEMA.names), selections[step].kept, SCHEMA)
-
+    kept = (job.scan("pairs", SCHEMA.names, each.kept, SCHEMA, step) for step, each in selections.items())
     partitions = max(job.partitions, math.ceil(rows / PARTITION_ROWS))
-    by_pair = reduce(DataFrame.union, map(kept, selections)).repartition(partitions, "adjective", "noun")
+    by_pair = reduce(DataFrame.union, kept).repartition(partitions, "adjective", "noun")
     schema = from_arrow_schema(summed([], tokens).schema)
     return by_pair.mapInArrow(lambda batches: summed(batches, tokens).to_batches(1 << 16), schema)
 

@@ -71,14 +71,19 @@ class Job:
         """The tables of one earlier step, or of all that this step needs and its own."""
         return Tables(self._store, [self.upstream[step]] if step else [*self.upstream.values(), self.output])
 
-    def frame(self, table: str, step: str | None = None) -> "DataFrame":
-        return read_frame(self.spark, self._store, table, self.tables(step).keys_of(table))
+    def frame(self, table: str) -> "DataFrame":
+        return read_frame(self.spark, self._store, table, self.tables().keys_of(table))
 
     def scan(
-        self, table: str, columns: list[str], function: Callable[[pa.RecordBatch], Any], schema: pa.Schema
+        self,
+        table: str,
+        columns: list[str],
+        function: Callable[[pa.RecordBatch], Any],
+        schema: pa.Schema,
+        step: str | None = None,
     ) -> "DataFrame":
         """As `map_batches` on some columns of a table, but each task reads its own rows, past the JVM."""
-        uris, _ = self._store.snapshot(table, self.tables().keys_of(table))
+        uris, _ = self._store.snapshot(table, self.tables(step).keys_of(table))
         shares = math.ceil(self.partitions / max(len(uris), 1))
 
         def batches(tasks: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
