@@ -57,7 +57,7 @@ def one_round(folder: str) -> dict[str, float]:
     kernels = f"{folder}/kernels"
     times = {BARE: bare_spark(folder)}
     first = demo(f"{folder}/first", kernels)[AGAIN]
-    times["The same, with the demo's JVM options"] = bare_spark(folder, jvm_options(0))
+    times["The same, with the demo's JVM options"] = bare_spark(folder, jvm_options(is_brief=True))
     times["The first demo after installing, which compiles the kernels"] = first
     times |= demo(f"{folder}/again", kernels)
     # Without a PATH or JAVA_HOME, a rerun that wanted a JVM would fail.
@@ -69,7 +69,7 @@ def one_round(folder: str) -> dict[str, float]:
 def other_interfaces(folder: str) -> dict[str, float]:
     submit = [spark_home() / "bin" / "spark-submit", "--driver-memory", "3g"]
     submit += ["--driver-class-path", os.pathsep.join(map(str, delta_jars()))]
-    submit += ["--driver-java-options", jvm_options(0), ROOT / "jobs" / "run.py"]
+    submit += ["--driver-java-options", jvm_options(is_brief=True), ROOT / "jobs" / "run.py"]
     commands = {
         "The demo's run, from Python": [sys.executable, "-c", PYTHON_CALL, DEMO, f"{folder}/call"],
         "The demo's run, by spark-submit": [*submit, DEMO, "--set", f"workspace={folder}/submit"],

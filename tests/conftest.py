@@ -4,9 +4,11 @@ from pathlib import Path
 import hypothesis
 import pytest
 
+from adnoun.files import cache_folder
 from adnoun.pipeline import run_study
 from adnoun.settings import load_settings, parse_settings
 from adnoun.stages.session import start_session
+from support.web import serving
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -45,3 +47,15 @@ def study(spark):
         return run_study(load_settings(path, ["tracking.enabled=false", *overrides]), stage, spark)
 
     return run
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    """A server, and a cache that is empty but for Delta's jars."""
+    jars, cache = cache_folder() / "jars", tmp_path / "cache"
+    jars.mkdir(exist_ok=True)
+    cache.mkdir()
+    (cache / "jars").symlink_to(jars)
+    monkeypatch.setenv("ADNOUN_CACHE", str(cache))
+    with serving() as site:
+        yield site

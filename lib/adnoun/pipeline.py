@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from adnoun.console import log
 from adnoun.errors import NotEnoughData
-from adnoun.plan import Step, current_outputs, input_bytes, plan, wanted
+from adnoun.plan import Step, current_outputs, is_brief, plan, wanted
 from adnoun.settings import Settings
 from adnoun.stages.engine import Engine
 from adnoun.stages.job import Job
@@ -30,7 +30,7 @@ def run_study(settings: Settings, stage: str | None = None, spark: "SparkSession
     with Lease(workspace.store) as lease:
         execution = _Execution(settings, stage or "run", workspace, lease)
         meanwhile = partial(prepare_tracking, workspace.uri) if settings.tracking.enabled else None
-        with Engine(settings, workspace.store, spark, input_bytes(steps), meanwhile) as engine:
+        with Engine(settings, workspace.store, spark, is_brief(steps), meanwhile) as engine:
             for step in steps:
                 if step.name in chosen:
                     execution.bring_up_to_date(step, engine)

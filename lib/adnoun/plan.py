@@ -1,5 +1,6 @@
 """Which steps a study has, and the fingerprint of each. Nothing here starts a JVM."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -21,6 +22,8 @@ STAGES = {
     "chain": ("chain",),
     "idioms": ("idioms",),
 }
+# Up to these sizes of input the JVM's optimising compiler costs more than it saves. Counts pack more rows.
+_BRIEF_BYTES = {"corpus": 32 << 20, "ingest": 8 << 20}
 
 
 @dataclass(frozen=True)
@@ -86,10 +89,13 @@ def wanted(steps: list[Step], stage: str | None) -> set[str]:
     return chosen
 
 
-def input_bytes(steps: Iterable[Step]) -> int | None:
-    """The size of all that a study reads; None if that of some file is not known."""
-    sizes = [file.size for step in steps for file in step.inputs]
-    return None if None in sizes else sum(filter(None, sizes))
+def is_brief(steps: Iterable[Step]) -> bool:
+    """Whether the JVM will have little to do. A file of unknown size may be large."""
+    return all(
+        sum(math.inf if file.size is None else file.size for file in step.inputs) < _BRIEF_BYTES[step.name]
+        for step in steps
+        if step.name in _BRIEF_BYTES
+    )
 
 
 def current_outputs(steps: Iterable[Step], ledger: Mapping[str, Output]) -> dict[str, Output]:

@@ -60,11 +60,11 @@ class Engine:
         settings: Settings,
         store: TableStore,
         spark: "SparkSession | None" = None,
-        input_bytes: int | None = None,
+        is_brief: bool = False,
         meanwhile: Callable[[], object] | None = None,
     ) -> None:
         self._settings, self._store, self._given = settings, store, spark
-        self._input_bytes, self._meanwhile = input_bytes, meanwhile
+        self._is_brief, self._meanwhile = is_brief, meanwhile
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
@@ -86,7 +86,7 @@ class Engine:
             with ThreadPoolExecutor(1) as thread:
                 if self._meanwhile:
                     thread.submit(self._meanwhile)
-                spark = start_session(self._settings, self._input_bytes)
+                spark = start_session(self._settings, self._is_brief)
                 self._cleanup.callback(spark.stop)
             # On Ctrl-C, py4j logs a stack trace to the root logger before it raises.
             logging.root.addFilter(_is_not_from_py4j)

@@ -35,32 +35,29 @@ _COMPILE_LATE = (
     "-XX:Tier4InvocationThreshold=50000 -XX:Tier4MinInvocationThreshold=6000 "
     "-XX:Tier4CompileThreshold=150000 -XX:Tier4BackEdgeThreshold=200000"
 )
-# A study with fewer bytes of input than this is over before optimising, or profiling for it, pays.
-_BRIEF_BYTES = 20 << 20
 _COMPILE_QUICKLY = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m"
 _RAISED_IN_TASK = re.compile(
     r"^adnoun\.[\w.]*?(UserError|NotEnoughData): (.*?)(?=\n\s*\n|\n\s+at |\Z)", re.MULTILINE | re.DOTALL
 )
 
 
-def start_session(settings: Settings, input_bytes: int | None = None) -> "SparkSession":
+def start_session(settings: Settings, is_brief: bool = False) -> "SparkSession":
     """A session with Delta: on what spark-submit chose, on `spark.master`, or on this machine's cores."""
     from pyspark.sql import SparkSession
 
     properties = DELTA_PROPERTIES | _s3_properties()
     if "PYSPARK_GATEWAY_PORT" not in os.environ:
-        properties |= _launch_properties(settings, input_bytes)
+        properties |= _launch_properties(settings, is_brief)
     builder = SparkSession.builder.appName(f"adnoun {settings.name}")
     return builder.config(map={**properties, **settings.spark.properties}).getOrCreate()
 
 
-def jvm_options(input_bytes: int | None) -> str:
-    """For the driver of a study that reads so much, or an unknown amount."""
-    is_brief = input_bytes is not None and input_bytes < _BRIEF_BYTES
+def jvm_options(is_brief: bool) -> str:
+    """For the driver. A brief study is over before optimising its code, or profiling for that, pays."""
     return f"-XX:+UseParallelGC -XX:MetaspaceSize=256m {_COMPILE_QUICKLY if is_brief else _COMPILE_LATE}"
 
 
-def _launch_properties(settings: Settings, input_bytes: int | None) -> dict[str, str]:
+def _launch_properties(settings: Settings, is_brief: bool) -> dict[str, str]:
     """What spark-submit would have settled."""
     os.environ["JAVA_HOME"] = str(jars.java_home())
     master = settings.spark.master or "local[*]"
@@ -71,7 +68,7 @@ def _launch_properties(settings: Settings, input_bytes: int | None) -> dict[str,
         "spark.driver.memory": settings.spark.memory,
         "spark.driver.maxResultSize": "0",
         "spark.driver.extraClassPath": os.pathsep.join(map(str, extra_jars)),
-        "spark.driver.extraJavaOptions": f'{jvm_options(input_bytes)} "-Dlog4j2.configurationFile={logging}"',
+        "spark.driver.extraJavaOptions": f'{jvm_options(is_brief)} "-Dlog4j2.configurationFile={logging}"',
         "spark.ui.showConsoleProgress": "false",
     }
     if master.startswith("local"):
