@@ -44,6 +44,7 @@ $(BIN)/uv:
 .venv/%-installed: pyproject.toml constraints.txt | $(BIN)/uv
 	$(INSTALL) --editable '.[$*]'
 	$(BIN)/python tools/ensure_java.py
+	$(BIN)/python tools/prepare.py
 	touch $@
 
 .tools/bin/weed: | .venv/dev-installed

@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parents[1]
 DEMO = str(ROOT / "conf" / "demo.toml")
 ADNOUN = [sys.executable, "-m", "adnoun"]
 ROUNDS = 3
-BARE, AGAIN = "Start Spark, write one Delta row", "The demo again, in a new workspace"
+BARE, WHOLE = "Start Spark, write one Delta row", "The demo, as make installs it"
 # With its jars already on the class path and Delta's jobs cut down to one task, so that it has no handicap.
 BARE_SPARK = """
 import sys
@@ -36,13 +36,16 @@ def seconds(*command: object, **environment: str) -> float:
 
 
 def bare_spark(folder: str, jvm: str = "") -> float:
+    """The better of two, so that a slow start does not flatter the demo."""
     properties = DELTA_PROPERTIES | {
         "spark.driver.extraClassPath": os.pathsep.join(map(str, delta_jars())),
         "spark.driver.extraJavaOptions": jvm,
         "spark.ui.enabled": "false",
         "spark.databricks.delta.snapshotPartitions": "1",
     }
-    return seconds(sys.executable, "-c", BARE_SPARK.format(properties=properties), folder)
+    return min(
+        seconds(sys.executable, "-c", BARE_SPARK.format(properties=properties), folder) for _ in (1, 2)
+    )
 
 
 def demo(workspace: str, kernels: str) -> dict[str, float]:
@@ -50,18 +53,18 @@ def demo(workspace: str, kernels: str) -> dict[str, float]:
     study = seconds(*ADNOUN, "run", DEMO, "--set", f"workspace={workspace}", NUMBA_CACHE_DIR=kernels)
     report = seconds(*ADNOUN, "report", "--workspace", workspace)
     steps = {f"    {step}": output.seconds for step, output in Workspace(workspace).run().outputs.items()}
-    return {AGAIN: study + report, "  adnoun run": study, **steps, "  adnoun report": report}
+    return {WHOLE: study + report, "  adnoun run": study, **steps, "  adnoun report": report}
 
 
 def one_round(folder: str) -> dict[str, float]:
     kernels = f"{folder}/kernels"
-    times = {BARE: bare_spark(folder)}
-    first = demo(f"{folder}/first", kernels)[AGAIN]
-    times["The same, with the demo's JVM options"] = bare_spark(folder, jvm_options(is_brief=True))
-    times["The first demo after installing, which compiles the kernels"] = first
-    times |= demo(f"{folder}/again", kernels)
+    seconds(sys.executable, ROOT / "tools" / "prepare.py", NUMBA_CACHE_DIR=kernels)
+    times = {BARE: bare_spark(folder)} | demo(f"{folder}/demo", kernels)
+    times["Bare Spark with the demo's JVM options"] = bare_spark(folder, jvm_options(is_brief=True))
+    uncompiled = demo(f"{folder}/uncompiled", f"{folder}/no kernels")[WHOLE]
+    times["The first demo after pip alone, which compiles the kernels"] = uncompiled
     # Without a PATH or JAVA_HOME, a rerun that wanted a JVM would fail.
-    rerun = [*ADNOUN, "run", DEMO, "--set", f"workspace={folder}/again"]
+    rerun = [*ADNOUN, "run", DEMO, "--set", f"workspace={folder}/demo"]
     times["A rerun with nothing to do"] = seconds(*rerun, PATH="", JAVA_HOME="")
     return times
 

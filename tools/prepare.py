@@ -1,0 +1,33 @@
+"""Do a first run's waiting ahead: compile the studies' kernels while Delta's jars download."""
+
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+
+import adnoun
+from adnoun.jars import delta_jars
+
+
+def tiny_chaining_study() -> None:
+    """With enough periods and novel pairs to train the ranker."""
+    random = np.random.default_rng(0)
+    words, size = [f"w{number}" for number in range(60)], 1500
+    counts = {role: random.choice(words, size) for role in ("adjective", "noun")}
+    counts |= {"year": random.integers(1900, 1930, size), "count": np.full(size, 2)}
+    adnoun.evaluate(counts, adnoun.Vectors(words, random.normal(size=(len(words), 8))))
+
+
+def tiny_idiom_study() -> None:
+    sentences = ["The hot air rose from the fire.", "The fire was hot.", "Smoke rose in the air."]
+    adnoun.study_idioms(sentences * 10, ["hot air"])
+
+
+if __name__ == "__main__":
+    with ProcessPoolExecutor(2) as pool:
+        compiling = [pool.submit(study) for study in (tiny_chaining_study, tiny_idiom_study)]
+        try:
+            delta_jars()
+        except adnoun.UserError as error:
+            raise SystemExit(str(error)) from None
+        for study in compiling:
+            study.result()
