@@ -36,7 +36,7 @@ class Passes:
 
     def __init__(self, job: Job, cleanup: ExitStack) -> None:
         self._job, self._settings, self._cleanup = job, job.settings.idioms, cleanup
-        self._scan = partial(job.scan, "sentences")
+        self._context, self._scan = job.spark.sparkContext, partial(job.scan, "sentences")
 
     def vocabulary(self) -> Vocabulary:
         counts = self._scan(["lemmas", "tags"], vocabulary.count_words, vocabulary.COUNTS)
@@ -136,7 +136,7 @@ class Passes:
         return max(1, min(groups, _TASKS_PER_PARTITION * self._job.partitions))
 
     def _broadcast(self, value: Any) -> Broadcast:
-        shared = self._job.spark.sparkContext.broadcast(value)
+        shared = self._context.broadcast(value)
         self._cleanup.callback(shared.destroy)
         return shared
 
