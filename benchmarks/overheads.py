@@ -28,11 +28,13 @@ spark.stop()
 PYTHON_CALL = "import sys, adnoun; adnoun.run(sys.argv[1], workspace=sys.argv[2])"
 
 
-def seconds(*command: object, **environment: str) -> float:
+def seconds(*command: object, repeats: int = 1, **environment: str) -> float:
     spark = {"JAVA_HOME": str(java_home()), "SPARK_HOME": str(spark_home()), "SPARK_LOCAL_IP": "127.0.0.1"}
     variables = os.environ | spark | {"PYSPARK_PYTHON": sys.executable} | environment
     words = list(map(str, command))
-    return best_seconds(lambda: subprocess.run(words, env=variables, capture_output=True, check=True))
+    return best_seconds(
+        lambda: subprocess.run(words, env=variables, capture_output=True, check=True), repeats
+    )
 
 
 def bare_spark(folder: str, jvm: str = "") -> float:
@@ -43,9 +45,7 @@ def bare_spark(folder: str, jvm: str = "") -> float:
         "spark.ui.enabled": "false",
         "spark.databricks.delta.snapshotPartitions": "1",
     }
-    return min(
-        seconds(sys.executable, "-c", BARE_SPARK.format(properties=properties), folder) for _ in (1, 2)
-    )
+    return seconds(sys.executable, "-c", BARE_SPARK.format(properties=properties), folder, repeats=2)
 
 
 def demo(workspace: str, kernels: str) -> dict[str, float]:

@@ -34,9 +34,8 @@ def encode(words: pa.Array) -> tuple[list[str], np.ndarray]:
     return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
 
 
-def numbered(words: pa.Array, numbers: dict[str, int]) -> np.ndarray:
-    """Each word's number. A word that `numbers` lacks is added to it, with the next."""
-    distinct, places = encode(words)
+def numbered(distinct: list[str], places: np.ndarray, numbers: dict[str, int]) -> np.ndarray:
+    """The number of each word that `encode` was given. One that `numbers` lacks is added, with the next."""
     return np.array([numbers.setdefault(word, len(numbers)) for word in distinct], np.int32)[places]
 
 

@@ -1,6 +1,7 @@
 """What a workspace holds: the state of a study's steps, and how two runs differ."""
 
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 from adnoun.plan import current_outputs, plan
@@ -53,7 +54,7 @@ def run_summary(run: Run) -> dict[str, Any]:
 def differences(first: Run, second: Run) -> list[dict[str, Any]]:
     """The settings, input files and figures in which two runs differ."""
     rows = []
-    for kind, values in (("setting", _settings), ("input", _inputs), ("figure", _figures)):
+    for kind, values in (("setting", attrgetter("flat_settings")), ("input", _inputs), ("figure", _figures)):
         left, right = values(first), values(second)
         rows += [
             {"kind": kind, "name": name, "first": left.get(name), "second": right.get(name)}
@@ -61,10 +62,6 @@ def differences(first: Run, second: Run) -> list[dict[str, Any]]:
             if left.get(name) != right.get(name)
         ]
     return rows
-
-
-def _settings(run: Run) -> dict[str, Any]:
-    return run.flat_settings
 
 
 def _inputs(run: Run) -> dict[str, Any]:

@@ -35,10 +35,8 @@ class History:
             years, counts = (batch[name].to_numpy(zero_copy_only=False) for name in ("year", "count"))
             inside = (years >= periods.first_year) & (years <= periods.last_year) & (counts > 0)
             kept = batch if inside.all() else batch.filter(pa.array(inside))
-            rows, columns = (
-                ragged.numbered(kept["noun"], nouns),
-                ragged.numbered(kept["adjective"], adjectives),
-            )
+            rows = ragged.numbered(*ragged.encode(kept["noun"]), nouns)
+            columns = ragged.numbered(*ragged.encode(kept["adjective"]), adjectives)
             starts, counts = periods.of(years[inside]), counts[inside].astype(np.int64)
             for start in np.unique(starts).tolist():
                 here = starts == start

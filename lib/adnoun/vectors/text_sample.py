@@ -72,5 +72,5 @@ def _keyed(sentences: pa.ListArray, numbers: dict[str, int], seed: int) -> pa.Ta
     positions = (np.arange(len(places)) - bounds[ragged.rows_of(bounds)]).astype(np.uint64)
     running = np.cumsum(scrambled(checksums[places] + (positions << 32)))  # wraps around, as a hash should
     sums = np.diff(np.concatenate((np.zeros(1, np.uint64), running))[bounds])
-    words = pa.LargeListArray.from_arrays(bounds.astype(np.int64), ragged.numbered(tokens, numbers))
+    words = pa.LargeListArray.from_arrays(bounds.astype(np.int64), ragged.numbered(distinct, places, numbers))
     return pa.table([scrambled(sums + np.uint64(seed)), words], schema=SENTENCES)
