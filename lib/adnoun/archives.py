@@ -15,6 +15,7 @@ from typing import IO, Any
 from adnoun import files
 from adnoun.downloads import local_copy
 from adnoun.errors import UserError
+from adnoun.walking import expand
 
 Archive = zipfile.ZipFile | tarfile.TarFile
 
@@ -57,7 +58,7 @@ class Member:
 def members(location: str) -> list[Member]:
     """Every file at a location, with archives looked into. A file on the web is first copied to the cache."""
     found = []
-    for file in files.expand([local_copy(location) if files.is_web(location) else location]):
+    for file in expand([local_copy(location) if files.is_web(location) else location]):
         if is_archive(file.uri):
             with open_archive(file.uri) as archive:
                 found += [Member(file.uri, name) for name in sorted(name for name, _ in entries(archive))]

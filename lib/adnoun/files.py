@@ -1,16 +1,14 @@
-"""Finding and opening users' files, local or remote."""
+"""Opening users' files, local or remote."""
 
-import glob
 import io
 import os
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from lzma import LZMAError
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 from urllib.parse import unquote, urlsplit
 
 import fsspec
@@ -21,16 +19,6 @@ from adnoun.errors import UserError
 from adnoun.fingerprint import fingerprint
 
 _SECRET_IN_URL = re.compile(r"(?P<scheme>\w://)[^/\s]*@|(?P<address>\w://[^\s?'\"]*)\?[^\s'\"]*")
-_VERSION_FIELDS = ("ETag", "etag", "md5Hash", "mtime", "Last-Modified", "LastModified")
-
-
-@dataclass(frozen=True)
-class InputFile:
-    """A file to read. `version` changes when its contents do."""
-
-    uri: str
-    size: int | None
-    version: str
 
 
 def is_remote(uri: str) -> bool:
@@ -81,43 +69,6 @@ def filesystem(uri: str) -> tuple[fsspec.AbstractFileSystem, str]:
         return fsspec.url_to_fs(uri, use_listings_cache=False)
     except (ImportError, ValueError) as error:
         raise UserError(f"Cannot open {redact(uri)}: {error}") from None
-
-
-def expand(patterns: Iterable[str]) -> list[InputFile]:
-    """The files that paths, folders, globs and URLs name, each once, in a stable order."""
-    found: dict[str, InputFile] = {}
-    for pattern in patterns:
-        try:
-            matches = _remote_matches(pattern) if is_remote(pattern) else _local_matches(pattern)
-        except FileNotFoundError:
-            matches = {}
-        except OSError as error:
-            raise UserError(redact(f"Cannot read {pattern}: {error}")) from None
-        if not matches:
-            raise UserError(f"No file at {redact(pattern)}. Paths are relative to the settings file.")
-        for uri, info in sorted(matches.items()):
-            version = next((str(info[field]) for field in _VERSION_FIELDS if info.get(field)), "")
-            identity = uri if is_remote(uri) else os.path.realpath(uri)
-            found.setdefault(identity, InputFile(uri, info.get("size"), version))
-    return list(found.values())
-
-
-def _local_matches(pattern: str) -> dict[str, dict[str, Any]]:
-    fs, path = filesystem(pattern)
-    if os.path.isdir(path):
-        path = os.path.join(glob.escape(path), "**")
-    names = [path] if os.path.isfile(path) else glob.glob(path, recursive=True)
-    return {name: fs.info(os.path.realpath(name)) for name in names if os.path.isfile(name)}
-
-
-def _remote_matches(pattern: str) -> dict[str, dict[str, Any]]:
-    fs, path = filesystem(pattern)
-    if is_web(pattern):
-        # A fetched copy has its original's version, so that fetching makes nothing stale.
-        stored = fetched_version_path(pattern)
-        return {pattern: fs.info(path) | ({"ETag": stored.read_text("utf-8")} if stored.exists() else {})}
-    listing = fs.glob(path, detail=True) if glob.has_magic(path) else fs.find(path, detail=True)
-    return {fs.unstrip_protocol(name): info for name, info in listing.items() if info["type"] == "file"}
 
 
 @contextmanager

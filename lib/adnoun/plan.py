@@ -10,6 +10,7 @@ from adnoun.errors import UserError
 from adnoun.fingerprint import fingerprint
 from adnoun.settings import Settings
 from adnoun.settings.base import Section
+from adnoun.walking import InputFile, expand
 from adnoun.workspace import Output
 
 # Raise a step's revision when the same settings and inputs should give other rows than before.
@@ -33,7 +34,7 @@ class Step:
     name: str
     needs: tuple[str, ...] = ()
     settings: Any = None
-    inputs: list[files.InputFile] = field(default_factory=list)
+    inputs: list[InputFile] = field(default_factory=list)
     # A step that the user did not ask for is skipped where the data cannot feed it.
     optional: bool = False
 
@@ -111,14 +112,14 @@ def current_outputs(steps: Iterable[Step], ledger: Mapping[str, Output]) -> dict
 
 def _step(name: str, needs: tuple[str, ...], section: Section, *more: Any, optional: bool = False) -> Step:
     described = [section.model_dump(mode="json"), *more]
-    return Step(name, needs, described, files.expand(section.locations()), optional)
+    return Step(name, needs, described, expand(section.locations()), optional)
 
 
 def _ingest_step(settings: Settings) -> Step:
     from adnoun.ngrams.sources import list_sources
 
     sources = list_sources(settings.counts)
-    inputs = [files.InputFile(source.uri, source.size, source.key) for source in sources]
+    inputs = [InputFile(source.uri, source.size, source.key) for source in sources]
     return Step("ingest", inputs=inputs)
 
 
@@ -128,9 +129,7 @@ def _counts_step(settings: Settings) -> Step:
     lists = vocabulary.locations() if isinstance(vocabulary, Section) else []
     wordnet = [settings.counts.wordnet] if vocabulary == "wordnet" and settings.counts.wordnet else []
     described = [lists or vocabulary, settings.forms, settings.counts.encoding]
-    return Step(
-        "counts", needs, described, files.expand(lists + wordnet), optional=not _asks_for_counts(settings)
-    )
+    return Step("counts", needs, described, expand(lists + wordnet), optional=not _asks_for_counts(settings))
 
 
 def _asks_for_counts(settings: Settings) -> bool:

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adnoun.errors import UserError
-from adnoun.files import expand, open_text, redact
+from adnoun.files import open_text, redact
+from adnoun.walking import expand
 from adnoun.words import normalise, normalise_array
 
 

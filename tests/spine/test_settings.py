@@ -3,9 +3,9 @@ import json
 import pytest
 
 from adnoun.errors import UserError
-from adnoun.files import expand
 from adnoun.plan import plan, wanted
 from adnoun.settings import Settings, load_settings
+from adnoun.walking import expand
 
 COUNTS = '[counts]\nsources = ["counts.csv"]\n'
 TEXTS = '[corpus]\nsources = ["a.txt"]\n'

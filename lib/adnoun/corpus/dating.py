@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from adnoun import files
 from adnoun.corpus.readers.rows import DATE_FIELDS, ID_FIELDS, find_field
 from adnoun.corpus.records import LineError, Passage, Source
 from adnoun.corpus.sources import document_name
 from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
 from adnoun.tables import place, read_table
+from adnoun.walking import expand
 from adnoun.words import normalise
 from adnoun.years import parse_year
 
@@ -79,7 +79,7 @@ def _year(date: str) -> int | None:
 
 def _read_metadata(settings: CorpusSettings) -> dict[str, dict[str, Any]]:
     table: dict[str, dict[str, Any]] = {}
-    for file in files.expand([str(settings.metadata)]):
+    for file in expand([str(settings.metadata)]):
         key = _key_column(file.uri, settings)
         for batch in read_table(file.uri, [key], keep_others=True, encoding=settings.encoding):
             for row in batch.to_pylist():

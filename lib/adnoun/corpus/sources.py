@@ -17,6 +17,7 @@ from adnoun import files
 from adnoun.archives import entries, is_archive, open_archive
 from adnoun.corpus.records import Source
 from adnoun.settings.corpus import CorpusSettings
+from adnoun.walking import expand
 
 HEAD_BYTES = 1 << 16
 _SUFFIXES = re.compile(r"(\.[a-z]\w{0,6})?(\.(gz|bz2|xz|zst|lz4))?$", re.IGNORECASE)
@@ -38,12 +39,12 @@ def document_name(path: str) -> str:
 
 def list_files(settings: CorpusSettings, counts: Counter[str]) -> list[CorpusFile]:
     """Each file once, in the order of the settings."""
-    unwanted = {file.uri for file in files.expand([settings.metadata])} if settings.metadata else set()
-    remaining = {file.uri for file in files.expand(settings.sources)} - unwanted
+    unwanted = {file.uri for file in expand([settings.metadata])} if settings.metadata else set()
+    remaining = {file.uri for file in expand(settings.sources)} - unwanted
     listed = []
     for location in settings.sources:
         folder = "/".join(takewhile(lambda part: not glob.has_magic(part), location.rstrip("/").split("/")))
-        for file in files.expand([location]):
+        for file in expand([location]):
             if file.uri not in remaining:
                 continue
             remaining.remove(file.uri)

@@ -11,6 +11,7 @@ from adnoun import files
 from adnoun.errors import UserError
 from adnoun.settings.idioms import IdiomsSettings
 from adnoun.tables import place, read_table, read_words
+from adnoun.walking import expand
 from adnoun.words import normalise, tidy_phrase
 
 WHOLE_FILE = "all"
@@ -47,7 +48,7 @@ class Inputs:
     @classmethod
     def read(cls, settings: IdiomsSettings) -> Self:
         def uris(location: str | None) -> list[str]:
-            return [found.uri for found in files.expand([location])] if location else []
+            return [found.uri for found in expand([location])] if location else []
 
         encoding = settings.encoding
         listed = [phrase for uri in uris(settings.phrases) for phrase in read_phrases(uri, encoding)]

@@ -10,12 +10,13 @@ from urllib.parse import urlsplit
 
 from adnoun.downloads import download, fetched_version
 from adnoun.errors import UserError
-from adnoun.files import expand, fetched_path, is_fetched, is_remote, is_web, open_text, redact
+from adnoun.files import fetched_path, is_fetched, is_remote, is_web, open_text, redact
 from adnoun.fingerprint import fingerprint
 from adnoun.ngrams import google
 from adnoun.ngrams.google import Corpus, GoogleFile
 from adnoun.settings.counts import CountsSettings
 from adnoun.transfer import Missing, Transfer, Unreachable
+from adnoun.walking import expand
 
 _CONNECTIONS = 16
 
