@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from adnoun.console import log
 from adnoun.errors import NotEnoughData
-from adnoun.plan import Step, current_outputs, is_brief, plan, wanted
+from adnoun.plan import REVISIONS, Step, current_outputs, is_brief, plan, wanted
 from adnoun.settings import Settings
 from adnoun.stages.engine import Engine
 from adnoun.stages.job import Job
@@ -54,7 +54,7 @@ class _Execution:
             log.print(f"{step.name}: {'skipped' if output.skipped else 'current'}", style="dim")
         else:
             log.print(step.name, style="bold")
-            blank = Output(key, step.name, inputs=step.versions())
+            blank = Output(key, step.name, inputs=step.versions(), revision=REVISIONS[step.name])
             job = Job(self.settings, self.workspace, self.lease, engine, upstream, blank)
             try:
                 _build(step, job)

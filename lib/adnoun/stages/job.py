@@ -22,6 +22,7 @@ from adnoun.workspace import Output, Workspace
 from adnoun.workspace.lease import Lease
 from adnoun.workspace.records import PART, Tables
 from adnoun.workspace.store import OUTPUT, DataFile
+from adnoun.workspace.stored_rows import StoredRows
 
 if TYPE_CHECKING:
     import pyarrow.dataset as ds
@@ -57,6 +58,11 @@ class Job:
     def partitions(self) -> int:
         """How many pieces to cut work into, unless its size calls for more."""
         return self.settings.spark.partitions or self.cores
+
+    @property
+    def rows_key(self) -> str:
+        """The key of this attempt's rows. No attempt touches another's, which a run may have published."""
+        return f"{self.output.key}-{self._attempt}"
 
     @cached_property
     def periods(self) -> Periods:
@@ -100,10 +106,7 @@ class Job:
 
     def write(self, table: str, rows: "DataFrame | pa.Table") -> None:
         """Add rows to this step's output. No reader sees them before the run is published."""
-        # Each attempt has rows of its own, so a stalled run that wakes up cannot add to another's.
-        key = f"{self.output.key}-{self._attempt}"
-        if table not in self.output.tables:
-            self._clear(table, [self.output.key])
+        key = self.rows_key
         if isinstance(rows, pa.Table):
             self._append(table, rows.append_column(OUTPUT, pa.repeat(key, rows.num_rows)))
         else:
@@ -113,13 +116,16 @@ class Job:
         self.output.tables[table] = [key]
 
     def finished_parts(self, keys: Iterable[str]) -> dict[str, dict[str, Any]]:
-        """The facts of those parts that this run or an earlier one has finished."""
-        ledger = self._workspace.outputs()
-        return {key: ledger[key].facts for key in keys if key in ledger}
+        """The facts of those parts that this run or an earlier one has finished, and that are still whole."""
+        ledger, stored = self._workspace.outputs(), StoredRows(self._store)
+        parts = (ledger[key] for key in keys if key in ledger)
+        return {part.key: part.facts for part in parts if not stored.lost(part.tables, part.created)}
 
     def begin_parts(self, table: str, schema: pa.Schema, keys: Sequence[str]) -> str:
         """Make a table ready for these parts, and return the URI under which tasks put their files."""
-        self._clear(table, keys)
+        self._lease.check()
+        # An interrupted attempt may have committed a part's file without marking the part as finished.
+        self._store.delete(table, self._store.keys(table) & set(keys))
         self._store.create(table, schema)
         return self._store.location(table)
 
@@ -129,7 +135,10 @@ class Job:
         """Commit the parts' files, then mark the parts as finished. Only then do their rows count."""
         self._lease.check()
         self._store.add_files(table, files)
-        self._workspace.record(Output(key, PART, {table: [key]}, facts[key]) for key in facts)
+        filled = {file.key for file in files}
+        self._workspace.record(
+            Output(key, PART, {table: [key]} if key in filled else {}, facts[key]) for key in facts
+        )
 
     def use_parts(self, table: str, keys: Sequence[str]) -> None:
         """Make these finished parts this step's rows of a table."""
@@ -171,9 +180,3 @@ class Job:
 
     def _append(self, table: str, rows: "DataFrame | pa.Table") -> None:
         (self._store if isinstance(rows, pa.Table) else self._engine).append(table, rows)
-
-    def _clear(self, table: str, keys: Iterable[str]) -> None:
-        """Remove what an interrupted attempt left under these keys."""
-        self._lease.check()
-        prefixes = tuple(keys)
-        self._store.delete(table, [key for key in self._store.keys(table) if key.startswith(prefixes)])

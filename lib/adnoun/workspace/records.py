@@ -1,6 +1,8 @@
 """The rows of the two ledgers, `outputs` and `runs`."""
 
+import glob
 import json
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
@@ -10,8 +12,10 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import pyarrow as pa
 
 from adnoun.errors import UserError
+from adnoun.files import is_remote
 from adnoun.wording import did_you_mean
 from adnoun.workspace.store import TableStore
+from adnoun.workspace.stored_rows import StoredRows
 
 if TYPE_CHECKING:
     import pyarrow.dataset as ds
@@ -41,6 +45,8 @@ class Output:
     skipped: str | None = None
     # Inputs that the user allowed the step to go without.
     missing: list[str] = field(default_factory=list)
+    # The step's number in `plan.REVISIONS`. Workspaces of format 1 do not record it.
+    revision: int | None = None
     seconds: float = 0.0
     created: datetime = field(default_factory=now)
 
@@ -98,14 +104,47 @@ class Run(Tables):
         self.started: datetime = row["started"]
         self.ended: datetime = row["ended"]
         self.stored_settings: dict[str, Any] = json.loads(row["settings"])
-        self.outputs = {step: ledger[key] for step, key in json.loads(row["outputs"]).items()}
+        named = json.loads(row["outputs"])
+        self.outputs = {step: ledger[key] for step, key in named.items() if key in ledger}
         super().__init__(store, self.outputs.values())
+        self._stored = StoredRows(store)
+
+    def keys_of(self, table: str) -> list[str]:
+        keys = super().keys_of(table)
+        for output in self.outputs.values():
+            if table in output.tables and not self._stored.has(table, output.tables[table], output.created):
+                raise UserError(
+                    f"The table {table} of run {self.id} has been deleted from {self.store.uri}, wholly or "
+                    "in part. Run the study again to rebuild it."
+                )
+        return keys
 
     @cached_property
     def settings(self) -> "Settings":
+        """The run's settings, with their paths as they lie now if the study's folder has been moved."""
         from adnoun.settings import Settings
 
-        return Settings.model_validate(self.stored_settings)
+        return Settings.model_validate(self.relocated(self.stored_settings) | {"workspace": self.store.uri})
+
+    def input_paths(self) -> set[str]:
+        """The files that the run read, both where they lay then and where they lie now."""
+        then = [file["uri"] for output in self.outputs.values() for file in output.inputs]
+        return {*then, *self.relocated(then)}
+
+    def relocated(self, value: Any) -> Any:
+        """A stored value, in which each path that has moved along with the workspace is the new one."""
+        then, now = self.stored_settings["workspace"], self.store.uri
+        if then == now or is_remote(then) or is_remote(now):
+            return value
+        if isinstance(value, dict):
+            return {name: self.relocated(item) for name, item in value.items()}
+        if isinstance(value, list):
+            return list(map(self.relocated, value))
+        if isinstance(value, str) and os.path.isabs(value):
+            moved = os.path.normpath(os.path.join(now, os.path.relpath(value, then)))
+            if os.path.exists(moved) or next(glob.iglob(moved, recursive=True), None):
+                return moved
+        return value
 
     @property
     def flat_settings(self) -> dict[str, str]:
