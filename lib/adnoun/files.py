@@ -2,14 +2,12 @@
 
 import io
 import os
-import re
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from lzma import LZMAError
 from pathlib import Path
 from typing import IO
-from urllib.parse import unquote, urlsplit
 
 import fsspec
 import platformdirs
@@ -17,23 +15,10 @@ from fsspec.implementations.local import LocalFileSystem
 
 from adnoun.errors import UserError
 from adnoun.fingerprint import fingerprint
-
-_SECRET_IN_URL = re.compile(r"(?P<scheme>\w://)[^/\s]*@|(?P<address>\w://[^\s?'\"]*)\?[^\s'\"]*")
-
-
-def is_remote(uri: str) -> bool:
-    return "://" in uri and not uri.startswith("file://")
-
-
-def is_web(uri: str) -> bool:
-    return uri.startswith(("http://", "https://"))
-
-
-def redact(text: str) -> str:
-    """The text without the user names, passwords and query strings of its URLs."""
-    while (clean := _SECRET_IN_URL.sub(lambda match: match["scheme"] or match["address"], text)) != text:
-        text = clean
-    return text
+from adnoun.urls import file_name
+from adnoun.urls import is_remote as is_remote
+from adnoun.urls import is_web as is_web
+from adnoun.urls import redact as redact
 
 
 def cache_folder() -> Path:
@@ -45,7 +30,7 @@ def cache_folder() -> Path:
 
 def fetched_path(url: str) -> Path:
     """Where `adnoun fetch` keeps its copy of a URL."""
-    name = unquote(urlsplit(url).path).rpartition("/")[2].strip(".") or "index"
+    name = file_name(url).strip(".") or "index"
     return cache_folder() / "downloads" / fingerprint(url) / name
 
 
@@ -101,14 +86,17 @@ def open_text(uri: str, encoding: str = "utf-8") -> Iterator[IO[str]]:
 def undecodable(uri: str, encoding: str) -> UserError:
     """The error for a file that is not in this encoding, with the first line that shows it."""
     line = 1
-    with open_bytes(uri) as stream:
+    # UTF-16 and UTF-32 refuse a file without a byte-order mark, whatever `errors` says.
+    with open_bytes(uri) as stream, suppress(UnicodeError):
         text = io.TextIOWrapper(stream, encoding, errors="replace")
         while block := text.read(1 << 20):
             before, mark, _ = block.partition("\ufffd")
             line += before.count("\n")
             if mark:
                 break
-    return UserError(
-        f"{redact(uri)}, line {line}: this is not {encoding} text. Save the file as UTF-8, "
-        'or name its encoding in the settings, such as encoding = "cp1252" or "utf-16".'
+    cure = (
+        'as UTF-8, or name its encoding in the settings, such as encoding = "cp1252" or "utf-16"'
+        if encoding == "utf-8"
+        else f'as {encoding}, or name its real encoding in the settings, such as encoding = "utf-8"'
     )
+    return UserError(f"{redact(uri)}, line {line}: this is not {encoding} text. Save the file {cure}.")
