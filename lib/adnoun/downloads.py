@@ -27,12 +27,15 @@ def download(uri: str, patience: Patience, advance: Callable[[int], None] = lamb
     copy = fetched_path(uri)
     copy.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(copy.with_name(".lock")), remote:
-        if copy.exists() and (copy.stat().st_size, fetched_version(uri)) == (remote.size, remote.version):
+        # Of a file with neither size nor version, no earlier bytes are known to be current.
+        is_known = remote.size is not None or bool(remote.version)
+        is_same = is_known and copy.exists() and fetched_version(uri) == remote.version
+        if is_same and remote.size in (None, copy.stat().st_size):
             advance(copy.stat().st_size)
             return False
         # With the version in its name, the bytes of an older one are never continued.
         partial = copy.with_name(f".{fingerprint(remote.size, remote.version)}.part")
-        with partial.open("ab") as file:
+        with partial.open("ab" if is_known else "wb") as file:
             remote.position = file.tell()
             advance(remote.position)
             while block := remote.read(1 << 20):

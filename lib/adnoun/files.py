@@ -2,10 +2,8 @@
 
 import io
 import os
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from lzma import LZMAError
 from pathlib import Path
 from typing import IO
 
@@ -13,9 +11,10 @@ import fsspec
 import platformdirs
 from fsspec.implementations.local import LocalFileSystem
 
+from adnoun.decompression import decompressed
 from adnoun.errors import UserError
 from adnoun.fingerprint import fingerprint
-from adnoun.urls import file_name
+from adnoun.urls import checked_url, file_name, redact_error, split_url
 from adnoun.urls import is_remote as is_remote
 from adnoun.urls import is_web as is_web
 from adnoun.urls import redact as redact
@@ -45,28 +44,36 @@ def fetched_version_path(url: str) -> Path:
 
 def filesystem(uri: str) -> tuple[fsspec.AbstractFileSystem, str]:
     """The file system that holds a URI, and its path there. A fetched copy stands in for its URL."""
+    uri = checked_url(uri)
     if is_fetched(uri):
         uri = str(fetched_path(uri))
     if not is_remote(uri):
         return LocalFileSystem(), os.path.abspath(uri.removeprefix("file://"))
+    if is_web(uri):
+        from adnoun.web_files import WebFileSystem
+
+        return WebFileSystem(), uri
+    address, login = uri, {}
+    if (url := split_url(uri)) and ":" in url.login:  # fsspec would not undo the percent-encoding
+        address = str(url._replace(login=""))
+        login = dict(zip(("username", "password"), url.user_and_password, strict=True))
     try:
         # A listing cached by a long-lived worker would hide files written since.
-        return fsspec.url_to_fs(uri, use_listings_cache=False)
-    except (ImportError, ValueError) as error:
-        raise UserError(f"Cannot open {redact(uri)}: {error}") from None
+        return fsspec.url_to_fs(address, use_listings_cache=False, **login)
+    except Exception as error:  # some clients connect at once, and each has exceptions of its own
+        raise UserError(f"Cannot open {redact(uri)}: {redact_error(error, uri)}") from None
 
 
 @contextmanager
 def open_bytes(uri: str) -> Iterator[IO[bytes]]:
-    """A file's bytes, decompressed as its suffix says."""
+    """A file's bytes, decompressed if they are compressed."""
     fs, path = filesystem(uri)
-    compression = fsspec.utils.infer_compression(redact(uri).lower())
     try:
-        with fs.open(path, "rb", compression=compression) as stream:
+        with fs.open(path, "rb") as packed, decompressed(packed, redact(uri)) as stream:
             yield stream
-    except (OSError, EOFError, zlib.error, LZMAError) as error:
-        cause = "there is no such file" if isinstance(error, FileNotFoundError) else error
-        raise UserError(redact(f"Cannot read {uri}: {cause}")) from None
+    except OSError as error:
+        cause = "there is no such file" if isinstance(error, FileNotFoundError) else error.strerror or error
+        raise UserError(f"Cannot read {redact(uri)}: {redact_error(cause, uri)}") from None
 
 
 def decoded(stream: IO[bytes], encoding: str) -> IO[str]:

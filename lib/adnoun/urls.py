@@ -18,7 +18,7 @@ _HOST_AND_PORT = re.compile(rf"(?:{_NUMERIC_HOST}|[\w.~-]+)(?::\d{{1,5}})?")
 _SURE_HOST_AFTER_AT = re.compile(rf"@(?:{_NUMERIC_HOST}|[\w.-]+:\d+)(?:[:/?]|$)")
 _DOMAIN_AFTER_AT = re.compile(r"@[\w.-]+\.[A-Za-z]{2,}/")
 # A URL ends at a space, unless that is in a password: after a colon that no port follows, and before an @.
-_URL_IN_TEXT = re.compile(rf"{_SCHEME}(?:[^\s/?#:@\[]*:(?!\d+\b|:|//)[^\n@]{{0,200}}@)?\S*")
+_URL_IN_TEXT = re.compile(rf"{_SCHEME}(?:[^\s/?#:@\[]*:(?!\d+\b|\s|//)[^\n@]{{0,200}}@)?\S*")
 _REST_OF_WORD = r"\S*?(?=[.,:;)'\"`]*(?:\s|$))"
 _WEB_SCHEMES = ("http://", "https://")
 _STORES_WITHOUT_LOGIN = ("s3://", "s3a://", "gs://", "gcs://")
@@ -142,8 +142,7 @@ def _public(word: str) -> str:
     if _is_ambiguous(url):
         url = split_url(url.scheme + address.rpartition("@")[2]) or url
     # Lists and chains of URLs have no spaces between them.
-    head, scheme, tail = [*re.split(f"({_SCHEME})", url.host + url.path, maxsplit=1), "", ""][:3]
-    return url.scheme + head + (_public(scheme + tail) if scheme else "") + word[len(address) :]
+    return re.sub(r"(?<=://)[^/]*@", "", url.public) + word[len(address) :]
 
 
 def redact_error(error: BaseException | str, location: str) -> str:

@@ -1,12 +1,21 @@
+import base64
+import gzip
+import io
+import logging
 import random
+import traceback
+import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import fsspec
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from adnoun.downloads import download, local_copy
 from adnoun.errors import UserError
-from adnoun.files import fetched_path
+from adnoun.files import fetched_path, filesystem, open_bytes, open_text
 from adnoun.transfer import Missing, Patience, Transfer, Unreachable
 from support.servers import free_ports
 
@@ -94,3 +103,109 @@ def test_any_file_system_of_fsspec_is_read(site):
     assert Path(local_copy("memory://transfer/file")).read_bytes() == DATA
     with pytest.raises(Missing):
         Transfer("memory://transfer/other", BRIEF).describe()
+
+
+SERVERS = [
+    {},
+    {"honours_ranges": False},
+    {"honours_ranges": False, "answers_head": False, "gives_length": False},
+    {"gives_length": False},
+    {"compresses": True},
+    {"compresses": True, "gives_length": False},
+]
+
+
+@pytest.fixture(params=SERVERS, ids=lambda habits: "-".join(habits) or "plain")
+def any_site(site, request):
+    vars(site).update(request.param)
+    return site
+
+
+def opened(url):
+    fs, path = filesystem(url)
+    return fs.open(path, "rb")
+
+
+def test_any_server_can_be_read_at_any_place(any_site):
+    any_site.files["file"] = data = random.Random(1).randbytes(3_000_000)
+    chance = random.Random(2)
+    with opened(f"{any_site.url}/file") as file:
+        assert file.read(10) == data[:10]
+        for start in [len(data) + 5, *chance.sample(range(len(data)), 20), 0]:
+            file.seek(start)
+            assert file.read(70_000) == data[start : start + 70_000]
+        assert file.seek(-3, io.SEEK_END) == len(data) - 3
+        assert file.read() == data[-3:]
+    if not any_site.honours_ranges:
+        assert len(any_site.requests) <= 4
+
+
+def test_zip_parquet_and_gzip_from_any_server(any_site):
+    table, parquet, archive = pa.table({"noun": ["air", "sea"]}), io.BytesIO(), io.BytesIO()
+    pq.write_table(table, parquet)
+    with zipfile.ZipFile(archive, "w") as members:
+        members.writestr("one", DATA)
+        members.writestr("two", DATA[::-1])
+    any_site.files |= {"t": parquet.getvalue(), "z": archive.getvalue(), "a.gz": gzip.compress(b"old air")}
+    with opened(f"{any_site.url}/t") as file:
+        assert pq.read_table(file) == table
+    with opened(f"{any_site.url}/z") as file, zipfile.ZipFile(file) as members:
+        assert (members.read("two"), members.read("one")) == (DATA[::-1], DATA)
+    with open_text(f"{any_site.url}/a.gz?token=1") as text:
+        assert text.read() == "old air"
+
+
+@pytest.mark.parametrize("gives_length", [True, False])
+def test_a_stream_compressed_on_the_way_is_unpacked_and_resumed(site, url, gives_length):
+    site.compresses, site.gives_length, site.faults["file"] = True, gives_length, ["cut", 503]
+    assert download(url, BRIEF)
+    assert fetched_path(url).read_bytes() == DATA
+    site.faults["file"] = ["cut", 503]
+    assert Transfer(url, BRIEF).read() == DATA
+    assert not download(url, BRIEF)
+
+
+def test_texts_are_retried_as_shards_are_and_wait_as_the_server_asks(site, url, monkeypatch):
+    pauses = []
+    monkeypatch.setattr("urllib3.util.retry.time", SimpleNamespace(sleep=pauses.append))
+    site.faults["file"] = [(429, {"Retry-After": 17}), "cut"]
+    with open_bytes(url) as file:
+        assert file.read() == DATA
+    assert pauses == [17]
+
+
+def test_the_environments_proxy_is_used(site, url, monkeypatch):
+    [port] = free_ports(1)
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", site.url)
+    fs, path = filesystem(f"http://127.0.0.1:{port}/file")
+    assert (fs.info(path)["size"], fs.cat_file(path)) == (len(DATA), DATA)
+
+
+def test_credentials_reach_the_server_and_no_log_or_traceback(site, url, caplog):
+    caplog.set_level(logging.DEBUG)
+    password = """Sé@K:R%E T'"[x]"""
+    address = url.replace("//", f"//me:{password}@") + "?token=TO KEN"
+    site.faults["file"] = [(302, {"Location": "/file?signature=SIGNED"}), 503, "cut", 500, 500, 500]
+    with pytest.raises(UserError) as raised:
+        Transfer(address, BRIEF).read()
+    assert site.logins[0] == (
+        "Basic " + base64.b64encode(f"me:{password}".encode()).decode(),
+        "token=TO%20KEN",
+    )
+    shown = caplog.text + "".join(traceback.format_exception(raised.value)) + str(fetched_path(address))
+    assert "/file" in caplog.text
+    assert not [piece for piece in ("K:R", "KEN", "SIGNED") if piece in shown]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "content", "line"), [("utf-16", b"old air", 1), ("utf-8", b"a\n\xe9", 2)]
+)
+def test_text_in_another_encoding_is_named_with_its_line(tmp_path, encoding, content, line):
+    (path := tmp_path / "a.txt").write_bytes(content)
+    with (
+        pytest.raises(UserError, match=f"a.txt, line {line}: this is not {encoding}"),
+        open_text(str(path), encoding) as text,
+    ):
+        text.read()

@@ -1,17 +1,20 @@
 """A web server on loopback that misbehaves to order."""
 
+import gzip
 import threading
 import time
 import zlib
 from collections import defaultdict
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote, urlsplit
 
 
 class Site(ThreadingHTTPServer):
     """Serves `files`. Each GET of a name first uses up one of `faults[name]`:
 
-    a status; "cut" or "stall", half way through; "slow"; or bytes to send in the file's place.
+    a status, or a status and its headers; "cut" or "stall", half way through; "slow"; or bytes to send in
+    the file's place. It also answers as a proxy, for any host.
     """
 
     def __init__(self):
@@ -19,7 +22,9 @@ class Site(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.files, self.faults = {}, defaultdict(list)
         self.requests = []  # (method, name, first byte asked for)
-        self.honours_ranges = self.answers_head = True
+        self.logins = []  # (Authorization header, query)
+        self.honours_ranges = self.answers_head = self.gives_length = True
+        self.compresses = False
         self.closing = threading.Event()
 
     def downloaded(self):
@@ -28,28 +33,40 @@ class Site(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        site, name = self.server, self.path.partition("?")[0].lstrip("/")
+        site, name = self.server, unquote(urlsplit(self.path).path).lstrip("/")
+        site.logins.append((self.headers.get("Authorization"), urlsplit(self.path).query))
         start = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").partition("-")[0])
         site.requests.append((self.command, name, start))
         fault = site.faults[name].pop(0) if self.command == "GET" and site.faults[name] else None
         if self.command == "HEAD" and not site.answers_head:
             fault = 403
+        if isinstance(fault, tuple):
+            self._begin(fault[0], fault[1] | {"Content-Length": 0})
+            return
         if isinstance(fault, int) or name not in site.files:
             self.send_error(fault or 404)
             return
         data = fault if isinstance(fault, bytes) else site.files[name]
         start = start if site.honours_ranges else 0
-        self.send_response(206 if start else 200)
+        headers = {"ETag": f'"{zlib.crc32(data)}"'}
+        if site.compresses:
+            data, headers["Content-Encoding"] = gzip.compress(data, mtime=0), "gzip"
         if start:
-            self.send_header("Content-Range", f"bytes {start}-{len(data) - 1}/{len(data)}")
-        self.send_header("Content-Length", str(len(data) - start))
-        self.send_header("ETag", f'"{zlib.crc32(data)}"')
-        self.end_headers()
+            headers["Content-Range"] = f"bytes {start}-{len(data) - 1}/{len(data)}"
+        if site.gives_length:
+            headers["Content-Length"] = len(data) - start
+        self._begin(206 if start else 200, headers)
         if self.command == "GET":
             with suppress(OSError):
                 self._send(data[start:], fault)
 
     do_HEAD = do_GET
+
+    def _begin(self, status, headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, str(value))
+        self.end_headers()
 
     def _send(self, body, fault):
         self.wfile.write(body[: len(body) // 2])

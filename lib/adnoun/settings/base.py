@@ -9,7 +9,8 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, model_validator
 
-from adnoun.files import is_remote
+from adnoun.errors import UserError
+from adnoun.urls import checked_url, is_remote, redact
 from adnoun.wording import did_you_mean
 
 
@@ -55,11 +56,11 @@ Encoding = Annotated[str, AfterValidator(_known_encoding)]
 class Section(BaseModel):
     """A table of the settings file. Letter case is free, and one value may stand for a list of one."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True)
 
     @model_validator(mode="before")
     @classmethod
-    def _as_typed(cls, given: Any) -> Any:
+    def _as_typed(cls, given: Any, info: ValidationInfo) -> Any:
         if not isinstance(given, dict):
             return given
         tidy = {}
@@ -71,7 +72,12 @@ class Section(BaseModel):
             if name in tidy:
                 raise ValueError(f"{name} is given twice")
             tidy[name] = _as_declared(value, cls.model_fields[name].annotation)
+            if info.context:  # from a user, and not from a stored run
+                tidy[name] = _with_checked_urls(name, tidy[name])
         return tidy
+
+    def __repr_str__(self, join_str: str) -> str:
+        return redact(super().__repr_str__(join_str))  # type: ignore[misc]
 
     def locations(self) -> list[str]:
         """Every `Location` in this section."""
@@ -87,6 +93,15 @@ def _as_declared(value: Any, annotation: Any) -> Any:
         if get_origin(kind) is Literal and value.lower() in get_args(kind):
             return value.lower()
     return value
+
+
+def _with_checked_urls(name: str, value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [_with_checked_urls(name, item) for item in value]
+    try:
+        return checked_url(value) if isinstance(value, str) else value
+    except UserError as error:
+        raise ValueError(f"{name}: {error}") from None
 
 
 def _locations(value: Any) -> Iterator[str]:

@@ -10,9 +10,10 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from adnoun.errors import UserError
-from adnoun.files import is_remote, open_text, redact
+from adnoun.files import open_text
 from adnoun.settings.base import Section
 from adnoun.settings.study import Settings
+from adnoun.urls import checked_url, file_name, is_remote, redact, split_url
 
 _Section = TypeVar("_Section", bound=Section)
 
@@ -27,7 +28,7 @@ _NO_BREAK_SPACE = re.compile(r"""("(?:[^"\\\n]|\\.)*"|'[^'\n]*')|[\xa0\u202f]"""
 
 def load_settings(path: str | os.PathLike[str], overrides: Iterable[str] = ()) -> Settings:
     """Read a settings file. Each override is `key=value`, such as `chaining.periods=[1820]`."""
-    uri = os.fspath(path)
+    uri = checked_url(os.fspath(path))
     with open_text(uri) as file:
         text = file.read(MAX_CHARACTERS + 1)
     if len(text) > MAX_CHARACTERS:
@@ -41,8 +42,11 @@ def load_settings(path: str | os.PathLike[str], overrides: Iterable[str] = ()) -
         raise UserError(f"{redact(uri)} is nested too deeply for a settings file.") from None
     for override in overrides:
         _apply(override, values)
-    values.setdefault("name", PurePath(redact(uri)).stem)
-    folder = uri.rpartition("/")[0] if is_remote(uri) else os.path.dirname(os.path.abspath(uri))
+    values.setdefault("name", PurePath(file_name(uri)).stem)
+    if is_remote(uri) and (url := split_url(uri)):
+        folder = str(url._replace(path=url.path.rpartition("/")[0], query=""))
+    else:
+        folder = os.path.dirname(os.path.abspath(uri))
     return parse_settings(values, folder, origin=redact(uri))
 
 
@@ -67,8 +71,8 @@ def _describe(problem: Mapping[str, Any]) -> str:
     # pydantic also puts the alternatives of a union, such as literal['all'], into the location.
     key = ".".join(part for part in problem["loc"] if isinstance(part, str) and "[" not in part)
     message = problem["msg"].removeprefix("Value error, ")
-    if problem["type"] != "value_error" and isinstance(problem["input"], str | int | float):
-        message += f", not {problem['input']!r}"
+    if problem["type"] != "value_error" and isinstance(given := problem["input"], str | int | float):
+        message += f", not {redact(given) if isinstance(given, str) else given!r}"
     return f"{key}: {message}" if key else message
 
 
@@ -80,8 +84,10 @@ def _lower_keys(values: dict[str, Any]) -> dict[str, Any]:
 
 def _apply(override: str, values: dict[str, Any]) -> None:
     key, equals, text = override.partition("=")
-    if not equals:
-        raise UserError(f"--set {redact(override)}: write it as key=value, such as chaining.threshold=3.")
+    if not equals or is_remote(key):
+        raise UserError(
+            f"--set {redact(checked_url(override))}: write it as key=value, such as chaining.threshold=3."
+        )
     *sections, name = key.strip().split(".")
     for section in sections:
         if not isinstance(values.get(section), dict):

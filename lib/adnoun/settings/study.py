@@ -2,15 +2,15 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, PositiveInt, field_validator, model_validator
 
-from adnoun.files import redact
 from adnoun.settings.base import Resolved, Section
 from adnoun.settings.chaining import ChainingSettings
 from adnoun.settings.corpus import CorpusSettings
 from adnoun.settings.counts import CountsSettings, WordLists
 from adnoun.settings.idioms import IdiomsSettings
 from adnoun.settings.vectors import VectorsSettings
+from adnoun.urls import is_web, redact
 
 GOOGLE_YEARS = (1800, 9999)
 
@@ -43,6 +43,13 @@ class Settings(Section):
     idioms: IdiomsSettings = IdiomsSettings()
     spark: SparkSettings = SparkSettings()
     tracking: TrackingSettings = TrackingSettings()
+
+    @field_validator("workspace")
+    @classmethod
+    def _is_writable(cls, workspace: str) -> str:
+        if is_web(workspace):
+            raise ValueError("a web address can only be read. Name a folder, or s3://BUCKET/FOLDER")
+        return workspace
 
     @model_validator(mode="after")
     def _is_fed(self) -> Self:
