@@ -4,6 +4,10 @@
 class UserError(Exception):
     """A mistake in the settings or the input. The message gives the cause and the cure."""
 
+    def __str__(self) -> str:
+        # A Spark task hangs if it cannot encode its error, as when a file's name is not UTF-8.
+        return super().__str__().encode("utf-8", "backslashreplace").decode()
+
 
 class NotEnoughData(UserError):
     """The data cannot feed a study. One that the settings do not name is skipped for this reason."""

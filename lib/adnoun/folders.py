@@ -20,7 +20,7 @@ SPECIAL_FILE = ("it is a pipe, a socket or a device, not a file", "Put a file in
 
 
 class Item(NamedTuple):
-    """A file or a folder. All its names share its `identity`. `fault` is why it cannot be read, and a cure."""
+    """A file or a folder. All its names share its `identity`. `fault` is what is wrong, and the cure."""
 
     name: str
     identity: Hashable

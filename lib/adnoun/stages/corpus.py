@@ -7,26 +7,34 @@ on the executors' disks while Spark finds reprints from hashes alone. What remai
 import json
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 from pyspark import StorageLevel
-from pyspark.sql import DataFrame, Window
+from pyspark.sql import Column, DataFrame, Window, WindowSpec
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
+from adnoun.archives import Contents, contents
 from adnoun.corpus.annotation import check_raw_text_settings
 from adnoun.corpus.dating import Dating
 from adnoun.corpus.reprints import LONG_SENTENCE_BYTES
-from adnoun.corpus.sources import CorpusFile, list_files
+from adnoun.corpus.sources import CorpusFile, list_archives, list_corpus, other_inputs
 from adnoun.errors import UserError
+from adnoun.skipping import Rules, notes_on
 from adnoun.stages import corpus_tasks as tasks
 from adnoun.stages.corpus_summary import describe_tagger, summarise
 from adnoun.stages.ingest_files import SCHEMA as PAIRS
 from adnoun.stages.job import Job
+from adnoun.urls import redact
+from adnoun.walking import InputFile
+from adnoun.wording import some
 from adnoun.workspace.store import DataFile
 
 _TASK_BYTES = 64 << 20
+# Smaller archives are listed sooner on the driver than a Spark job would start.
+_LISTED_ON_DRIVER_BYTES = 16 << 20
 _UNDATED = 9999
 
 Rows = Callable[[tasks.Batches, Counter[str]], Iterator[pa.Table]]
@@ -35,15 +43,17 @@ Rows = Callable[[tasks.Batches, Counter[str]], Iterator[pa.Table]]
 def build(job: Job) -> None:
     settings = job.settings.corpus
     counts: Counter[str] = Counter()
-    files = list_files(settings, counts)
-    dating = Dating.prepare(settings, (file.path for file in files))
+    files, skipped = list_corpus(settings, other_inputs(job.settings), partial(_list_archives, job))
+    notes = notes_on(skipped)
+    dating = Dating.prepare(settings, (path for file in files for path in file.text_paths()))
     tagger = describe_tagger(settings)
     job.require_visible(file.uri for file in files)
 
     parsed = _parsed_blocks(job, files, dating).persist(StorageLevel.DISK_ONLY)
     try:
         with job.phase("reading", "Reading"):
-            blocks = parsed.select("block", "sentences", "characters", "is_raw", "counts").toArrow()
+            short = F.exists("runs", lambda run: run["letters"] < LONG_SENTENCE_BYTES).alias("has_short")
+            blocks = parsed.select("block", "sentences", "characters", "is_raw", "counts", short).toArrow()
         _add_up(counts, blocks)
         if counts["documents not in the metadata table"] and not counts["documents in the metadata table"]:
             raise UserError(
@@ -51,16 +61,43 @@ def build(job: Job) -> None:
                 "column that does."
             )
         if not any(blocks["sentences"].to_pylist()):
-            raise UserError(f"There is no text in {', '.join(settings.sources)}.")
+            raise UserError(" ".join([f"There is no text in {some(map(redact, settings.sources))}.", *notes]))
         if any(blocks["is_raw"].to_pylist()):
             check_raw_text_settings(settings)
         with job.phase("tagging", "Tagging"):
-            _write_sentences(job, parsed, blocks, counts)
+            runs = _runs(parsed)
+            if settings.reprints == "once":
+                runs = _with_reprints(runs, has_short := any(blocks["has_short"].to_pylist()))
+                notes += _short_repeats(runs) if has_short else []
+            _write_sentences(job, parsed, _edits(parsed, runs, settings.reprints == "once"), blocks, counts)
     finally:
         parsed.unpersist()
     with job.phase("pairs", "Counting pairs"):
         _write_pairs(job, counts)
     summarise(job, counts, tagger)
+    for note in notes:
+        job.note(note)
+
+
+def _list_archives(job: Job, archives: list[InputFile], rules: Rules) -> list[Contents]:
+    """A tar has no index, so listing it means unpacking it. Tasks share that work."""
+    if sum(archive.size or 0 for archive in archives) < _LISTED_ON_DRIVER_BYTES:
+        return list_archives(archives, rules)
+    job.require_visible(archive.uri for archive in archives)
+
+    def attempt(archive: InputFile) -> Contents | UserError:
+        try:
+            return contents(archive, rules)
+        except UserError as error:  # Spark would try a failed task again
+            return error
+
+    spread = job.spark.sparkContext.parallelize(archives, min(len(archives), job.partitions))
+    with job.phase("listing", "Listing archives"):
+        listed = spread.map(attempt).collect()
+    for found in listed:
+        if isinstance(found, UserError):
+            raise found
+    return [found for found in listed if isinstance(found, Contents)]
 
 
 def _add_up(counts: Counter[str], rows: pa.Table) -> None:
@@ -92,28 +129,72 @@ def _parsed_blocks(job: Job, files: list[CorpusFile], dating: Dating) -> DataFra
     )
 
 
-def _edits(parsed: DataFrame, drop_reprints: bool) -> DataFrame:
-    """For each block: where its runs stand in their documents, and which runs and sentences are reprints.
+def _hash_sum(window: WindowSpec) -> Column:
+    # Runs' hashes wrap round at 64 bits, so their sum must too.
+    return F.pmod(F.sum(F.col("hash").cast("decimal(38,0)")).over(window), F.expr(f"{1 << 64}BD"))
 
-    Of several copies the earliest counts, so that no later text changes the counts of an earlier year.
-    """
+
+def _runs(parsed: DataFrame) -> DataFrame:
+    """Each run with its place in its document, and that document's age, hash and length."""
     age = F.struct(F.coalesce("year", F.lit(_UNDATED)), "block", "row")
+    file = F.shiftright("block", tasks.FILE_SHIFT)
     so_far = Window.partitionBy("document").orderBy("block", "row").rowsBetween(Window.unboundedPreceding, -1)
-    whole = Window.partitionBy("document", F.shiftright("block", tasks.FILE_SHIFT), "year")
-    runs = parsed.select("block", F.inline("runs")).select(
-        "block",
-        "row",
-        "size",
+    whole = Window.partitionBy("document", file, "year")
+    return parsed.select("block", F.inline("runs")).select(
+        *("block", "row", "size", "document", "letters", "hash", file.alias("file")),
         F.coalesce(F.sum("size").over(so_far), F.lit(0)).alias("position"),
         (age == F.min(age).over(whole)).alias("opens"),
         F.min(age).over(whole).alias("age"),
-        # Runs' hashes wrap round at 64 bits, so their sum must too.
-        F.pmod(F.sum(F.col("hash").cast("decimal(38,0)")).over(whole), F.expr(f"{1 << 64}BD")).alias("hash"),
+        _hash_sum(whole).alias("document_hash"),
         (F.sum("letters").over(whole) >= LONG_SENTENCE_BYTES).alias("is_long"),
+        F.lit(False).alias("reprint"),
     )
+
+
+def _with_reprints(runs: DataFrame, has_short: bool) -> DataFrame:
+    """Of several copies the earliest counts, so that no later text changes the counts of an earlier year.
+
+    People write a short document again without copying it, so it is a reprint only with its whole file.
+    """
+    is_later = F.col("age") > F.min("age").over(Window.partitionBy("document_hash"))
+    if not has_short:
+        return runs.withColumn("reprint", is_later)
+    file = Window.partitionBy("file")
+    runs = runs.withColumns(
+        {
+            "file_hash": _hash_sum(file),
+            "file_age": F.min("age").over(file),
+            "file_is_long": F.sum("letters").over(file) >= LONG_SENTENCE_BYTES,
+        }
+    )
+    is_copy = F.col("file_is_long") & (
+        F.col("file_age") > F.min("file_age").over(Window.partitionBy("file_hash"))
+    )
+    return runs.withColumn("reprint", F.when(F.col("is_long"), is_later).otherwise(is_copy))
+
+
+def _short_repeats(runs: DataFrame) -> list[str]:
+    """A note on the documents that equal an earlier one but are too short to be taken for reprints."""
+    copies = Window.partitionBy("document_hash").orderBy("age")
+    repeats = (
+        runs.where("opens and not is_long and not reprint and letters > 0")
+        .select(
+            "document", F.first("document").over(copies).alias("first"), F.rank().over(copies).alias("copy")
+        )
+        .where("copy > 1")
+        .select(F.concat("document", F.lit(" repeats "), "first").alias("text"))
+    )
+    count, first, last = repeats.agg(F.count("text"), F.min("text"), F.max("text")).collect()[0]
+    if not count:
+        return []
+    examples = "such as " * (count > 2) + "; ".join(dict.fromkeys([first, last]))
+    return [f"Repeated documents that count again, being too short to be reprints: {count:,} ({examples})."]
+
+
+def _edits(parsed: DataFrame, runs: DataFrame, drop_reprints: bool) -> DataFrame:
+    """For each block: where its runs stand in their documents, and which runs and sentences are reprints."""
+    edits = runs.select("block", "row", "size", "position", "reprint", "opens")
     copies = Window.partitionBy("hash")
-    is_later = F.col("is_long") & (F.col("age") > F.min("age").over(copies))
-    edits = runs.withColumn("reprint", is_later if drop_reprints else F.lit(False))
     if drop_reprints:
         repeated = (
             parsed.select("block", F.inline("long_sentences"))
@@ -125,7 +206,9 @@ def _edits(parsed: DataFrame, drop_reprints: bool) -> DataFrame:
     return edits.groupBy("block").agg(F.collect_list(edit).alias("edits"))
 
 
-def _write_sentences(job: Job, parsed: DataFrame, blocks: pa.Table, counts: Counter[str]) -> None:
+def _write_sentences(
+    job: Job, parsed: DataFrame, edits: DataFrame, blocks: pa.Table, counts: Counter[str]
+) -> None:
     settings, forms = job.settings.corpus, job.settings.forms
     blocks = blocks.filter(blocks["sentences"].to_numpy() > 0).sort_by("block")
     sizes, characters = blocks["sentences"].to_numpy(), blocks["characters"].to_numpy()
@@ -136,7 +219,7 @@ def _write_sentences(job: Job, parsed: DataFrame, blocks: pa.Table, counts: Coun
     plan = job.spark.createDataFrame(pa.table({"block": blocks["block"], **places}))
     edited = (
         parsed.select("block", "data")
-        .join(_edits(parsed, settings.reprints == "once"), "block", "inner")
+        .join(edits, "block", "inner")
         .join(F.broadcast(plan), "block", "inner")
         .repartitionById(partitions, "turn")
         .sortWithinPartitions("block")
@@ -168,7 +251,7 @@ def _write(
     job: Job, table: str, schema: pa.Schema, frame: DataFrame, rows: Rows, counts: Counter[str]
 ) -> None:
     """Tasks write the files and the driver commits them, so the tagged rows never pass through the JVM."""
-    key = f"{job.output.key}-{table}"
+    key = f"{job.rows_key}-{table}"
     table_uri = job.begin_parts(table, schema, [key])
 
     def write(batches: tasks.Batches) -> tasks.Batches:

@@ -10,7 +10,6 @@ from adnoun.stages.job import Job
 _TOTALS = ("documents", "sentences", "tokens", "pairs", "reprinted documents", "reprinted sentences")
 _WAYS = {"adjacent": "adjacent tags", "dependencies": "dependency arcs", "trees": "tree patterns"}
 _CAUTIONS = {
-    "excluded files": "Files left out as hidden or by corpus.exclude",
     "records without text": "Records without text",
     "long metadata fields": "Metadata fields too long to be stored with each sentence",
     "documents dated by file name": "Documents dated by their file's name",
