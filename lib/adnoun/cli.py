@@ -3,11 +3,11 @@
 import atexit
 import gc
 import sys
+import traceback
 
 import typer
 
 from adnoun.commands import fetch, figures, questions, study, upkeep
-from adnoun.errors import UserError
 
 app = typer.Typer(
     help="Adjective-noun phrases in large corpora: which come next, and which are idioms.",
@@ -37,8 +37,13 @@ def main(arguments: list[str] | None = None) -> None:
     atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="adnoun")
-    except UserError as error:
+    except Exception as error:
+        from adnoun.accidents import explain_accident
         from adnoun.files import redact
 
-        print(f"adnoun: {redact(str(error))}", file=sys.stderr)
-        sys.exit(2)
+        if explained := explain_accident(error):
+            print(f"adnoun: {redact(str(explained))}", file=sys.stderr)
+            sys.exit(2)
+        # A fault of ours. Python's own report of it could print a URL with its password.
+        print(redact(traceback.format_exc()), end="", file=sys.stderr)
+        sys.exit(1)

@@ -29,7 +29,9 @@ def content_ids(files: Sequence[InputFile]) -> list[str]:
     ids = []
     for file in files:
         if is_remote(file.uri):
-            ids.append(fingerprint(file.uri, file.size, file.version))
+            # S3's ETag is a digest of the bytes, so the same object under another name has the same id.
+            address = "" if file.uri.startswith("s3://") else file.uri
+            ids.append(fingerprint(address, file.size, file.version))
             continue
         try:
             status = os.stat(file.uri)

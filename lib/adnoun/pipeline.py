@@ -6,9 +6,11 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
+from adnoun.accidents import explain_accident
 from adnoun.console import log
 from adnoun.errors import NotEnoughData
-from adnoun.plan import REVISIONS, Step, current_outputs, is_brief, plan, wanted
+from adnoun.plan import REVISIONS, Step, is_brief, plan, wanted
+from adnoun.reuse import StoredOutputs
 from adnoun.settings import Settings
 from adnoun.stages.engine import Engine
 from adnoun.stages.job import Job
@@ -43,35 +45,35 @@ class _Execution:
     def __init__(self, settings: Settings, command: str, workspace: Workspace, lease: Lease) -> None:
         self.settings, self.command, self.workspace, self.lease = settings, command, workspace, lease
         self.started = now()
-        self.ledger = workspace.outputs()
+        self.stored = StoredOutputs(workspace, settings)
         self.outputs: dict[str, Output] = {}
 
     def bring_up_to_date(self, step: Step, engine: Engine) -> None:
         upstream = {name: self.outputs[name] for name in step.needs}
-        key = step.key({name: output.key for name, output in upstream.items()})
-        if step.accepts(self.ledger.get(key)):
-            output = self.ledger[key]
+        if output := self.stored.current(step, upstream):
             log.print(f"{step.name}: {'skipped' if output.skipped else 'current'}", style="dim")
         else:
             log.print(step.name, style="bold")
+            key = step.key({name: earlier.key for name, earlier in upstream.items()})
             blank = Output(key, step.name, inputs=step.versions(), revision=REVISIONS[step.name])
             job = Job(self.settings, self.workspace, self.lease, engine, upstream, blank)
             try:
                 _build(step, job)
+                if not job.output.missing:
+                    step.require_unchanged_inputs()
                 self.lease.check()
                 [output] = self.workspace.record([job.output])
             except BaseException as error:
-                explained = explain_failure(error)
+                explained = explain_failure(error) or explain_accident(error)
                 self._publish_failure(step, explained or error)
                 if explained:
                     raise explained from None
                 raise
-        self.ledger[output.key] = self.outputs[step.name] = output
+        self.outputs[step.name] = output
 
     def publish(self, steps: list[Step]) -> Run:
         # A single stage's run also shows the study's other results, where they are current.
-        known = current_outputs(steps, self.ledger) | self.outputs
-        outputs = {step.name: known[step.name] for step in steps if step.name in known}
+        outputs = self.stored.all_current(steps, self.outputs)
         if latest := _latest_if_same(self.workspace, self.settings, outputs):
             return latest
         self.lease.check()

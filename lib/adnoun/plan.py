@@ -1,20 +1,25 @@
-"""Which steps a study has, and the fingerprint of each. Nothing here starts a JVM."""
+"""Which steps a study has, and the fingerprint of each. Nothing here starts a JVM.
+
+No fingerprint holds a local path, so a study's folder can be moved without making a step stale.
+"""
 
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any
 
-from adnoun import files
+from adnoun.content_ids import content_ids
 from adnoun.errors import UserError
+from adnoun.files import redact
 from adnoun.fingerprint import fingerprint
 from adnoun.settings import Settings
 from adnoun.settings.base import Section
 from adnoun.walking import InputFile, expand
-from adnoun.workspace import Output
 
 # Raise a step's revision when the same settings and inputs should give other rows than before.
-REVISIONS = {"corpus": 1, "ingest": 1, "counts": 1, "embed": 1, "chain": 1, "idioms": 1, "surprise": 1}
+REVISIONS = {"corpus": 2, "ingest": 1, "counts": 1, "embed": 1, "chain": 1, "idioms": 1, "surprise": 1}
+
 # The steps that each stage command is for.
 STAGES = {
     "corpus": ("corpus",),
@@ -34,33 +39,49 @@ class Step:
     name: str
     needs: tuple[str, ...] = ()
     settings: Any = None
-    inputs: list[InputFile] = field(default_factory=list)
+    # Lists the files that the step reads, each with an id of its contents as its version.
+    list_inputs: Callable[[], list[InputFile]] = list
     # A step that the user did not ask for is skipped where the data cannot feed it.
     optional: bool = False
 
+    @cached_property
+    def inputs(self) -> list[InputFile]:
+        return self.list_inputs()
+
     def key(self, upstream: Mapping[str, str]) -> str:
         """The fingerprint of this step's output, given the keys of earlier steps."""
+        inputs = [(file.name, file.version) for file in self.inputs]
         needed = [upstream[name] for name in self.needs]
-        return fingerprint(self.name, REVISIONS[self.name], self.settings, self.versions(), needed)
+        return fingerprint(self.name, REVISIONS[self.name], self.settings, inputs, needed)
 
     def versions(self) -> list[dict[str, Any]]:
-        return [
-            {"uri": files.redact(file.uri), "size": file.size, "version": file.version}
-            for file in self.inputs
-        ]
+        """The inputs as the ledger lists them."""
+        return [{"uri": redact(file.uri), "size": file.size, "version": file.version} for file in self.inputs]
 
-    def accepts(self, output: Output | None) -> bool:
-        """Whether a stored output with this step's key can stand."""
-        return output is not None and (self.optional or output.skipped is None)
+    def require_unchanged_inputs(self) -> None:
+        """Stop if the files are no longer those that the fingerprint stands for."""
+        if changed := set(self.inputs) ^ set(self.list_inputs()):
+            raise UserError(
+                f"{redact(min(file.uri for file in changed))} was changed, added or removed while the step "
+                f"{self.name} was reading, so its results were not kept. Run again once the files are still."
+            )
 
 
 def plan(settings: Settings, stage: str | None = None) -> list[Step]:
     """The study's steps in order. A missing input is found here, before any work starts."""
+    steps = outline(settings, stage)
+    for step in steps:
+        _ = step.inputs
+    return steps
+
+
+def outline(settings: Settings, stage: str | None = None) -> list[Step]:
+    """The study's steps in order, without a look at their files."""
     steps = []
     if settings.corpus.sources:
-        steps.append(_step("corpus", (), settings.corpus, settings.forms))
+        steps.append(_corpus_step(settings))
     if settings.counts.sources:
-        steps.append(_ingest_step(settings))
+        steps.append(Step("ingest", (), settings.counts.overlap, partial(_count_sources, settings)))
     steps.append(_counts_step(settings))
     if "chaining" not in settings.skip:
         steps += _chaining_steps(settings, stage)
@@ -99,28 +120,50 @@ def is_brief(steps: Iterable[Step]) -> bool:
     )
 
 
-def current_outputs(steps: Iterable[Step], ledger: Mapping[str, Output]) -> dict[str, Output]:
-    """The stored outputs that these steps would reuse."""
-    current: dict[str, Output] = {}
-    for step in steps:
-        if all(name in current for name in step.needs):
-            key = step.key({name: output.key for name, output in current.items()})
-            if step.accepts(ledger.get(key)):
-                current[step.name] = ledger[key]
-    return current
-
-
 def _step(name: str, needs: tuple[str, ...], section: Section, *more: Any, optional: bool = False) -> Step:
-    described = [section.model_dump(mode="json"), *more]
-    return Step(name, needs, described, expand(section.locations()), optional)
+    return Step(
+        name, needs, [_without_paths(section), *more], partial(_files_at, section.locations()), optional
+    )
 
 
-def _ingest_step(settings: Settings) -> Step:
+def _without_paths(section: Section) -> Any:
+    """A section's values, with each location as its place among the section's locations."""
+    places = {str(location): place for place, location in enumerate(section.locations())}
+
+    def tidy(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: tidy(item) for name, item in value.items()}
+        if isinstance(value, list):
+            return list(map(tidy, value))
+        return places.get(value, value) if isinstance(value, str) else value
+
+    return tidy(section.model_dump(mode="json"))
+
+
+def _files_at(locations: Sequence[str]) -> list[InputFile]:
+    """Each name starts with its location's place, since it matters which setting names a file."""
+    found = ((place, file) for place, location in enumerate(locations) for file in expand([location]))
+    return _identified([replace(file, name=f"{place}/{file.name}") for place, file in found])
+
+
+def _identified(files: list[InputFile]) -> list[InputFile]:
+    return [replace(file, version=id) for file, id in zip(files, content_ids(files), strict=True)]
+
+
+def _corpus_step(settings: Settings) -> Step:
+    from adnoun.corpus.sources import corpus_files
+    from adnoun.corpus.tagger_identity import tagger_files, tagger_versions
+
+    corpus = settings.corpus
+    described = [_without_paths(corpus) | {"tagger": tagger_versions(corpus)}, settings.forms]
+    return Step("corpus", (), described, lambda: _identified(corpus_files(settings) + tagger_files(corpus)))
+
+
+def _count_sources(settings: Settings) -> list[InputFile]:
     from adnoun.ngrams.sources import list_sources
 
-    sources = list_sources(settings.counts)
-    inputs = [InputFile(source.uri, source.size, source.key) for source in sources]
-    return Step("ingest", inputs=inputs)
+    sources = list_sources(settings.counts, REVISIONS["ingest"])
+    return [InputFile(source.uri, source.size, source.key, name="") for source in sources]
 
 
 def _counts_step(settings: Settings) -> Step:
@@ -128,8 +171,10 @@ def _counts_step(settings: Settings) -> Step:
     vocabulary = settings.vocabulary
     lists = vocabulary.locations() if isinstance(vocabulary, Section) else []
     wordnet = [settings.counts.wordnet] if vocabulary == "wordnet" and settings.counts.wordnet else []
-    described = [lists or vocabulary, settings.forms, settings.counts.encoding]
-    return Step("counts", needs, described, expand(lists + wordnet), optional=not _asks_for_counts(settings))
+    described = ["lists" if lists else vocabulary, settings.forms, settings.counts.encoding]
+    return Step(
+        "counts", needs, described, partial(_files_at, lists + wordnet), not _asks_for_counts(settings)
+    )
 
 
 def _asks_for_counts(settings: Settings) -> bool:

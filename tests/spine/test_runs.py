@@ -9,7 +9,7 @@ import pytest
 from adnoun.errors import UserError
 from adnoun.workspace import Workspace
 from adnoun.workspace.clean import clean
-from support.small_study import ADNOUN, COUNTS_STUDY, command, contents, run_process, write_counts
+from support.small_study import ADNOUN, COUNTS_STUDY, command, contents, run_process, states, write_counts
 
 
 @pytest.fixture(scope="module")
@@ -27,12 +27,6 @@ def again(first, study, tmp_path):
     return lambda *overrides, stage=None: study(
         folder, COUNTS_STUDY, f"workspace={tmp_path}/work", *overrides, stage=stage
     )
-
-
-def states(capsys, *arguments):
-    return {
-        row["step"]: row["state"] for row in json.loads(command(capsys, "status", *arguments, "--json").out)
-    }
 
 
 def test_a_rerun_with_nothing_to_do_needs_no_java_and_adds_no_run(first, tmp_path):

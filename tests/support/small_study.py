@@ -42,6 +42,12 @@ def command(capsys, *arguments, status=0):
     return printed
 
 
+def states(capsys, *arguments):
+    return {
+        row["step"]: row["state"] for row in json.loads(command(capsys, "status", *arguments, "--json").out)
+    }
+
+
 def run_process(*arguments, status=0, environment=None, **options):
     done = subprocess.run(
         list(map(str, arguments)),

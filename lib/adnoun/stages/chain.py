@@ -1,6 +1,5 @@
 """The step `chain`: the chaining study, with each period's blocks of nouns spread over Spark."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,7 +13,7 @@ from adnoun.chaining.history import History
 from adnoun.chaining.study import Findings, Source, Study
 from adnoun.chaining.workers import Run, Task
 from adnoun.settings.chaining import OwnModel
-from adnoun.settings.own_models import own_classes
+from adnoun.settings.own_models import own_modules
 from adnoun.stages.job import Job
 from adnoun.vectors.space import Vectors
 
@@ -104,8 +103,7 @@ def _own_models_by_value(job: Job) -> Iterator[None]:
     from pyspark import cloudpickle
 
     models = [model.instance for model in job.settings.chaining.models if isinstance(model, OwnModel)]
-    names = {kind.__module__ for model in models for kind in own_classes(model)}
-    modules = [sys.modules[name] for name in names if name in sys.modules]
+    modules = {module for model in models for module in own_modules(model)}
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:

@@ -14,7 +14,8 @@ from adnoun.files import redact
 from adnoun.workspace.records import Output, Run, now
 from adnoun.workspace.store import TableStore
 
-FORMAT = 1
+# Format 2 adds to the ledger what format 1's readers would stumble on. Format 1 is read as it is.
+FORMAT = 2
 MARKER = "adnoun.json"
 RUNS, OUTPUTS = "runs", "outputs"
 
@@ -29,10 +30,10 @@ class Workspace:
         try:
             content = fs.cat_file(marker) if fs.exists(marker) else b""
             if content:
-                self._check_format(content)
+                self._format = self._checked_format(content)
             elif create:
                 fs.makedirs(self.store.root, exist_ok=True)
-                fs.pipe_file(marker, json.dumps({"format": FORMAT}).encode())
+                self._write_format()
             else:
                 raise UserError(
                     f"There is no workspace at {redact(self.uri)}. `adnoun run CONF` makes one, "
@@ -47,7 +48,16 @@ class Workspace:
         store = TableStore(uri)
         return cls(uri) if store.fs.exists(f"{store.root}/{MARKER}") else None
 
-    def _check_format(self, content: bytes) -> None:
+    def _write_format(self) -> None:
+        self.store.fs.pipe_file(f"{self.store.root}/{MARKER}", json.dumps({"format": FORMAT}).encode())
+        self._format = FORMAT
+
+    def _append(self, ledger: str, rows: list[dict[str, Any]]) -> None:
+        if self._format < FORMAT:
+            self._write_format()
+        self.store.append(ledger, pa.Table.from_pylist(rows))
+
+    def _checked_format(self, content: bytes) -> int:
         try:
             found = int(json.loads(content)["format"])
         except (ValueError, KeyError, TypeError):
@@ -57,6 +67,7 @@ class Workspace:
                 f"The workspace {self.uri} has format {found}, and this adnoun reads format {FORMAT}. "
                 "Upgrade adnoun."
             )
+        return found
 
     def outputs(self) -> dict[str, Output]:
         """Every finished output by its key."""
@@ -88,7 +99,7 @@ class Workspace:
         """Mark outputs as finished, once all their rows are committed. Returns them as later readers will."""
         rows = [output.to_row() for output in outputs]
         if rows:
-            self.store.append(OUTPUTS, pa.Table.from_pylist(rows))
+            self._append(OUTPUTS, rows)
         return [Output.from_row(row) for row in rows]
 
     def publish(
@@ -113,5 +124,5 @@ class Workspace:
             "settings": json.dumps(settings),
             "outputs": json.dumps({step: output.key for step, output in outputs.items()}),
         }
-        self.store.append(RUNS, pa.Table.from_pylist([row]))
+        self._append(RUNS, [row])
         return Run(self.store, row, {output.key: output for output in outputs.values()})

@@ -1,0 +1,31 @@
+"""What decides how raw text is tagged, beside adnoun's own code. If it changes, the corpus step is stale."""
+
+import importlib.util
+import os
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
+
+from adnoun.settings.corpus import CorpusSettings
+from adnoun.walking import InputFile, expand
+
+
+def tagger_versions(settings: CorpusSettings) -> dict[str, str]:
+    """The versions of the libraries that supply the tagger's words, rules and model."""
+    libraries = ["textblob", "lemminflect"]
+    if settings.tagger != "bundled":
+        libraries += ["spacy", "thinc", *([] if os.path.isabs(settings.tagger) else [settings.tagger])]
+    versions = dict.fromkeys(libraries, "")
+    for library in libraries:
+        with suppress(PackageNotFoundError):  # the step says what to install
+            versions[library] = version(library)
+    return versions
+
+
+def tagger_files(settings: CorpusSettings) -> list[InputFile]:
+    """The files of a spaCy model, in its folder or its package."""
+    folder = settings.tagger
+    if folder != "bundled" and folder.isidentifier() and (package := importlib.util.find_spec(folder)):
+        folder = next(iter(package.submodule_search_locations or []), "")
+    if not os.path.isabs(folder):
+        return []
+    return [file for file in expand([folder]) if not file.name.endswith(".pyc")]

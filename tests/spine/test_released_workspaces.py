@@ -1,0 +1,89 @@
+"""A workspace written by release 0.1.0 (commit 02e5caf) must open, whole, in every later release.
+
+tests/data/workspace-format-1.tar.xz was written by that commit, in the folder /tmp/studies. It holds two
+studies of generated data with their sources: `table` (counts) and `texts` (texts and shards, with both
+studies). Its tables.json has a digest of each table's rows as that commit read them. Never write it again.
+"""
+
+import hashlib
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+import adnoun
+from adnoun.workspace import Workspace
+from support.small_study import command, contents, states, write_counts
+
+ARCHIVE = Path(__file__).parents[1] / "data" / "workspace-format-1.tar.xz"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    with tarfile.open(ARCHIVE) as archive:
+        archive.extractall(tmp_path / "moved", filter="data")
+    return tmp_path / "moved"
+
+
+def digests(run):
+    return {
+        table: hashlib.sha256("\n".join(rows).encode()).hexdigest() for table, rows in contents(run).items()
+    }
+
+
+def assert_whole(folder, runs):
+    expected = json.loads((folder / "tables.json").read_text())
+    assert {run.name: digests(Workspace(folder / "work").run(run.id)) for run in runs} == expected
+
+
+def test_it_opens_whole_and_is_whole_after_cleaning(folder, capsys):
+    runs = Workspace(folder / "work").runs()
+    assert_whole(folder, runs)
+    command(capsys, "clean", "-w", folder / "work", "--keep", 1, "--unfinished")
+    assert_whole(folder, runs)
+
+
+def test_its_unwanted_run_can_be_cleaned_away(folder, capsys):
+    command(capsys, "clean", "-w", folder / "work", "--forget", "texts")
+    assert [run.name for run in Workspace(folder / "work").runs()] == ["table"]
+    assert not list((folder / "work" / "sentences").glob("output=*/*.parquet"))
+    assert (
+        digests(Workspace(folder / "work").run()) == json.loads((folder / "tables.json").read_text())["table"]
+    )
+
+
+def test_it_answers_every_question_without_its_sources(folder, tmp_path, capsys):
+    alone = (folder / "work").rename(tmp_path / "alone")
+    results = adnoun.load(alone, "texts")
+    phrase = results.arrow("phrases")["phrase"][0].as_py()
+    adjective, noun = phrase.split()
+    assert results.predict(noun).noun == noun
+    assert results.explain("cold", "voice", 1840).adjective == "cold"
+    assert sum(year.count for year in results.history(adjective, noun).years) > 0
+    assert all(noun in example.text for example in results.examples(phrase).examples)
+    assert results.senses(noun).senses
+    assert 0 < results.detect(phrase, f"We saw the {phrase} there.").literal < 1
+    assert phrase in results.report(tmp_path / "report.html").read_text()
+    assert states(capsys, "-w", alone)["corpus"] == "unchecked"
+
+
+def test_what_it_holds_stays_current_until_its_source_changes(folder, capsys):
+    conf, before = folder / "table.toml", Workspace(folder / "work").run("table")
+    assert set(states(capsys, conf).values()) == {"done"}
+    assert states(capsys, conf, "--set", "chaining.threshold=3") == {
+        "ingest": "done", "counts": "done", "embed": "done", "chain": "stale",
+    }  # fmt: skip
+    after = adnoun.run(conf, chaining={"threshold": 3}, tracking={"enabled": False}, stage="embed").run
+    assert after.outputs["embed"] == before.outputs["embed"]
+    write_counts(folder / "counts.csv", seed=1)
+    assert set(states(capsys, conf).values()) == {"stale"}
+
+
+def test_a_study_can_be_run_on_in_it(folder, spark):
+    runs = Workspace(folder / "work").runs()
+    again = adnoun.run(folder / "texts.toml", session=spark, stage="chain", tracking={"enabled": False}).run
+    assert again.outputs["corpus"].key != runs[-1].outputs["corpus"].key
+    assert contents(again, ["counts", "scores"]) == contents(runs[-1], ["counts", "scores"])
+    assert_whole(folder, runs)
+    assert json.loads((folder / "work" / "adnoun.json").read_text()) == {"format": 2}
