@@ -50,7 +50,7 @@ def cluster(tmp_path_factory):
         for name, value in s3.items():
             patch.setenv(name, value)
         wrapper = hiding(driver, ROOT / "lib", ROOT / "dist")
-        master, workers = stack.enter_context(
+        master, private, (_, *workers) = stack.enter_context(
             servers.standalone_cluster(folders["spark"], dict(os.environ), wrapper)
         )
         mlflow = stack.enter_context(servers.mlflow_server(folders["mlflow"], *servers.free_ports(1)))
@@ -63,6 +63,7 @@ def cluster(tmp_path_factory):
         yield SimpleNamespace(
             folder=folders["spark"],
             master=master,
+            private=private,
             workers=workers,
             driver=driver,
             python=folders["python"] / "bin/python",
@@ -81,7 +82,7 @@ def submission(cluster, job, *overrides):
     """The command of docs/clusters.md, once the last one's files are gone."""
     servers.discard_executor_files(cluster.folder)
     command = [spark_home() / "bin" / "spark-submit", "--master", cluster.master]
-    command += ["--properties-file", ROOT / "conf" / "cluster.properties"]
+    command += ["--properties-file", cluster.private]
     command += ["--archives", f"{(ROOT / 'dist' / 'environment.tar.gz').as_uri()}#environment"]
     command += ["--jars", ",".join(jar.as_uri() for jar in ROOT.glob("dist/jars*/*.jar"))]
     properties = {"pyspark.python": cluster.python, "pyspark.driver.python": sys.executable}

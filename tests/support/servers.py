@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
 import psutil
 import requests
@@ -15,6 +17,7 @@ import requests
 from adnoun.jars import java_home, spark_home
 
 HOST = "127.0.0.1"
+ROOT = Path(__file__).resolve().parents[2]
 
 
 def free_ports(count):
@@ -99,30 +102,35 @@ def discard_executor_files(folder):
         shutil.rmtree(application, ignore_errors=True)
 
 
+def private_properties(home):
+    """Run the lines of docs/clusters.md that make the file with the secret."""
+    [recipe] = re.findall(r"```sh\n(PRIVATE=.*?)```", (ROOT / "docs/clusters.md").read_text(), re.DOTALL)
+    subprocess.run(["sh", "-ec", recipe], cwd=ROOT, env=os.environ | {"HOME": str(home)}, check=True)
+    return home / ".adnoun-cluster.properties"
+
+
 @contextmanager
-def standalone_cluster(folder, environment, wrapper=()):
-    """A master and two workers of one core. Yields the master's URL and the workers' processes."""
+def standalone_cluster(folder, environment, wrapper=(), workers=("first", "second")):
+    """A master and workers of one core, started as docs/clusters.md says.
+
+    Yields the master's URL, the properties file with the secret, and the processes, the master's first.
+    """
     [port] = free_ports(1)
     url, launcher = f"spark://{HOST}:{port}", spark_home() / "bin" / "spark-class"
-    environment = (
-        environment | spark_environment() | {"SPARK_MASTER_OPTS": "-Dspark.master.rest.enabled=false"}
-    )
-    local = ["--host", HOST, "--webui-port", 0]
-    environment["SPARK_LOCAL_DIRS"] = str(folder / "scratch")
+    environment = environment | spark_environment() | {"SPARK_LOCAL_DIRS": str(folder / "scratch")}
+    private, log = private_properties(folder), folder / "master.log"
+    options = ["--properties-file", private, "--host", HOST, "--webui-port", 0]
     with ExitStack() as stack:
         stack.callback(discard_executor_files, folder)
         stack.callback(shutil.rmtree, folder / "scratch", ignore_errors=True)
-        master = [launcher, "org.apache.spark.deploy.master.Master", *local, "--port", port]
-        stack.enter_context(running(master, folder / "master.log", env=environment, cwd=folder))
-        wait_until(lambda: "ALIVE" in (folder / "master.log").read_text(), "the Spark master")
-        workers = []
-        for name in ("first", "second"):
-            worker = [*wrapper, launcher, "org.apache.spark.deploy.worker.Worker", *local, "--cores", 1]
+        master = [launcher, "org.apache.spark.deploy.master.Master", *options, "--port", port]
+        processes = [stack.enter_context(running(master, log, env=environment, cwd=folder))]
+        wait_until(lambda: "ALIVE" in log.read_text(), "the Spark master")
+        for name in workers:
+            worker = [*wrapper, launcher, "org.apache.spark.deploy.worker.Worker", *options, "--cores", 1]
             worker += ["--memory", "2g", "--work-dir", folder / name, url]
-            workers.append(
+            processes.append(
                 stack.enter_context(running(worker, folder / f"{name}.log", env=environment, cwd=folder))
             )
-        wait_until(
-            lambda: (folder / "master.log").read_text().count("Registering worker") >= 2, "the workers"
-        )
-        yield url, workers
+        wait_until(lambda: log.read_text().count("Registering worker") >= len(workers), "the workers")
+        yield url, private, processes
