@@ -17,8 +17,9 @@ from typing import TYPE_CHECKING
 
 import pyarrow.dataset as ds
 
-from adnoun.ngrams.reading import Facts, read_shard, unpacked
+from adnoun.ngrams.reading import read_shard, unpacked
 from adnoun.ngrams.scanner import BUFFER_BYTES
+from adnoun.pair_batches import Facts
 from adnoun.settings import parse_settings
 from adnoun.stages import ingest
 from adnoun.stages.engine import Engine
@@ -75,7 +76,9 @@ def run_ingest(spark: "SparkSession", paths: Sequence[Path], folder: Path) -> tu
 
     `run_study` would go on to the step `counts`, which no peer does.
     """
-    settings = parse_settings({"workspace": str(folder), "counts": {"sources": list(map(str, paths))}})
+    # The generated shards differ only in their first line.
+    counts = {"sources": list(map(str, paths)), "overlap": "add"}
+    settings = parse_settings({"workspace": str(folder), "counts": counts})
     began = time.perf_counter()
     workspace = Workspace(folder, create=True)
     with Lease(workspace.store) as lease, Engine(settings, workspace.store, spark) as engine:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from decimal import Decimal
 from functools import partial
@@ -11,20 +11,46 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adnoun.errors import UserError
+from adnoun.pair_batches import SCHEMA, Facts, tallied
 from adnoun.tables import place, read_table
 from adnoun.words import normalise_array
 from adnoun.years import parse_year
 
-SCHEMA = pa.schema(
-    [("adjective", pa.string()), ("noun", pa.string()), ("year", pa.int32()), ("count", pa.int64())]
-)
 MAX_COUNT = 10**15  # leaves room for sums in 64 bits
+_ROWS_HELD = 1 << 22
+_BATCH_ROWS = 1 << 17
 
 _DECIMAL = re.compile(r"[+-]?\d{1,20}([.,]\d{0,20})?(e[+-]?\d{1,2})?", re.IGNORECASE)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,.' _\u2019])\d{3}(\1\d{3})*")
 
 
-def read_counts(uri: str, encoding: str = "utf-8") -> Iterator[pa.RecordBatch]:
+def read_count_table(
+    uri: str, facts: Facts, years: tuple[int, int] | None, encoding: str
+) -> Iterator[pa.RecordBatch]:
+    """A count table's pairs, with the rows of one pair and year added up."""
+    return tallied(_added_up(within_years(batch, years) for batch in read_counts(uri, encoding)), facts)
+
+
+def within_years(batch: pa.RecordBatch, years: tuple[int, int] | None) -> pa.RecordBatch:
+    """The rows that a trial on these years keeps."""
+    return batch.filter((pc.field("year") >= years[0]) & (pc.field("year") <= years[1])) if years else batch
+
+
+def _added_up(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    while True:
+        held, rows = [], 0
+        for batch in batches:
+            held.append(batch)
+            if (rows := rows + len(batch)) >= _ROWS_HELD:
+                break
+        if not rows:
+            return
+        groups = pa.Table.from_batches(held).group_by(SCHEMA.names[:3], use_threads=False)
+        sums = groups.aggregate([("count", "sum")]).rename_columns(SCHEMA.names)
+        yield from sums.combine_chunks().to_batches(_BATCH_ROWS)
+
+
+def read_counts(uri: str, encoding: str = "utf-8") -> Generator[pa.RecordBatch, None, None]:
     """Stream a count table, its words normalised. An empty year is null; a count of 0 is no row."""
     empty = True
     for batch in read_table(uri, SCHEMA.names, encoding=encoding, one_line_cells=True, keep_integers=True):

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun.count_tables import SCHEMA
+from adnoun.pair_batches import SCHEMA
 from adnoun.vocabulary import Vocabulary
 
 

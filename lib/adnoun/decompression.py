@@ -35,7 +35,7 @@ def decompressed(stream: IO[bytes] | io.RawIOBase, name: str) -> "Iterator[io.Bu
     """The stream's bytes, unpacked if they are gzip, bzip2, xz, or a `.zip` that holds one file.
 
     `name` is for messages, and must hold no credentials. A read that meets damage raises `Damaged`; only
-    reading to the end verifies the checksum. `seek(0)` works if `stream` can seek. `stream` is closed at last.
+    reading to the end verifies the checksum. `seek(0)` works if `stream` can seek. It is closed at exit.
     """
     with io.BufferedReader(stream, BUFFER_BYTES) as packed:  # type: ignore[type-var]
         # Browsers and proxies unpack a download and keep its name, so the first bytes decide, not the suffix.

@@ -1,11 +1,14 @@
 import gzip
 import re
+import shutil
 
 import pytest
 
 from adnoun.cli import main
 from adnoun.errors import UserError
+from adnoun.plan import REVISIONS
 from adnoun.stages import ingest_tasks
+from adnoun.stages.job import Job
 from adnoun.workspace import Workspace
 from support.shards import (
     as_2020,
@@ -88,6 +91,63 @@ def test_bad_shards_are_named_and_the_others_kept(site, ingest, tmp_path):
     assert site.downloaded() == {name_2012("ha"), name_2012("he")}
 
 
+def test_published_totals_outlast_a_rerun_that_is_interrupted(site, ingest, tmp_path, monkeypatch):
+    (tmp_path / "counts.csv").write_text(TABLE)
+    (tmp_path / "totals.txt").write_text(" \t1900,1000,1,1\t")
+    sources = ["counts.csv", "totals.txt", f"{site.url}/absent.gz"]
+    expected = [{"year": 1900, "tokens": 1000}]
+    assert ingest(sources, "counts.allow_missing=true").arrow("totals").to_pylist() == expected
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Job, "_append", interrupt)
+        ingest(sources, "counts.allow_missing=true")
+    assert Workspace(tmp_path / "work").run().arrow("totals").to_pylist() == expected
+    ingest(sources, "counts.allow_missing=true")
+    for run in Workspace(tmp_path / "work").runs():
+        assert run.status == "failed" or run.arrow("totals").to_pylist() == expected
+
+
+def test_sources_are_read_again_after_the_table_pairs_is_deleted(ingest, tmp_path):
+    (tmp_path / "a.csv").write_text(TABLE)
+    (tmp_path / "b.csv").write_text(TABLE.replace("air", "wind"))
+    before = as_counts(ingest(["*.csv"]).arrow("pairs"))
+    shutil.rmtree(tmp_path / "work" / "pairs")
+    ingest(["a.csv"])  # so that the table exists again, without the rows of b.csv
+    run = ingest(["*.csv"])
+    assert len(before) == 4
+    assert as_counts(run.arrow("pairs")) == as_counts(run.arrow("counts")) == before
+
+
+def test_a_revised_reader_reads_every_shard_again(site, ingest, monkeypatch):
+    expected = publish(site, KEYS[:2])
+    ingest(google_study(site, KEYS[:2]))
+    site.requests.clear()
+    monkeypatch.setitem(REVISIONS, "ingest", REVISIONS["ingest"] + 1)
+    assert as_counts(ingest(google_study(site, KEYS[:2])).arrow("pairs")) == expected
+    assert site.downloaded() >= set(map(name_2012, KEYS[:2]))
+
+
+@pytest.mark.parametrize("accident", ["edited", "cut short", "deleted"])
+def test_a_source_that_changes_while_it_is_read_is_not_stored(ingest, tmp_path, monkeypatch, accident):
+    (path := tmp_path / "a.csv").write_text(TABLE)
+    read = ingest_tasks.read_count_table
+
+    def change_then_read(*arguments, **options):
+        path.write_text(TABLE.replace("5", "6") if accident == "edited" else TABLE[:-6])
+        if accident == "deleted":
+            path.unlink()
+        return read(*arguments, **options)
+
+    with monkeypatch.context() as patch, pytest.raises(UserError, match=r"(?s)changed or vanished.*a\.csv"):
+        patch.setattr(ingest_tasks, "read_count_table", change_then_read)
+        ingest(["a.csv"], "counts.allow_missing=true")
+    path.write_text(TABLE)
+    assert as_counts(ingest(["a.csv"]).arrow("pairs"))["humid", "air", 1900] == 5
+
+
 def test_rows_written_before_a_failed_checksum_are_never_committed(ingest, tmp_path):
     # So many distinct pairs that the scanner hands some on before it reaches the end.
     text = b"".join(b"%s%d_ADJ b_NOUN\t1900\t1\t1\n" % (b"a" * 1000, number) for number in range(70_000))
@@ -127,7 +187,9 @@ def test_copies_count_once_and_a_table_is_added(site, ingest, tmp_path):
     (tmp_path / "counts.csv").write_text(TABLE)
     (tmp_path / name_2012("_NOUN_")).write_text("never opened")
     (tmp_path / name_2012("qz")).write_bytes(packed(b"qz qz\t1900\t1\t1\n"))
-    run = ingest(["*.gz", "unpacked.tsv", "counts.csv", f"{site.url}/extract.gz?token=secret"])
+    run = ingest(
+        ["*.gz", "unpacked.tsv", "counts.csv", f"{site.url}/extract.gz?token=secret"], "counts.overlap=once"
+    )
     assert as_counts(run.arrow("counts")) == plain_counts(text) | {
         ("humid", "air", 1900): 5,
         ("dry", "air", 1910): 7,

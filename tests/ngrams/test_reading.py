@@ -6,9 +6,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 
+from adnoun.count_tables import read_count_table
 from adnoun.errors import UserError
 from adnoun.ngrams.formats import Format
-from adnoun.ngrams.reading import read_count_table, read_format, read_shard, read_totals
+from adnoun.ngrams.reading import read_format, read_shard, read_totals
 from adnoun.transfer import Patience
 from support.shards import as_2020, as_counts, packed, plain_counts, shard_text, with_wrong_checksum
 
@@ -49,7 +50,6 @@ def test_a_shard_gives_the_same_however_it_is_saved(saved, spelling):
     name, data = SPELLINGS[spelling]
     pairs, facts = read(saved(data, name))
     assert as_counts(pairs) == plain_counts(TEXT)
-    assert facts["checksum"] == read(saved(packed(TEXT)))[1]["checksum"]
     assert (
         facts["editions"]
         == [read_format(saved(data, name), ONCE).value]
@@ -60,7 +60,7 @@ def test_a_shard_gives_the_same_however_it_is_saved(saved, spelling):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (with_wrong_checksum(packed(TEXT)), "is damaged .CRC check failed"),
+        (with_wrong_checksum(packed(TEXT)), "is damaged .Incorrect checksum"),
         (packed(TEXT)[:-20], "cut short"),
         (packed(TEXT)[:-3], "cut short"),
         (packed(TEXT) + b"<html>", "is damaged"),

@@ -1,10 +1,12 @@
 import os
+import shutil
+import time
 
 import pytest
 
 from adnoun.errors import UserError
 from adnoun.ngrams.google import BASE_URL
-from adnoun.ngrams.sources import Source, list_sources, survey
+from adnoun.ngrams.sources import Source, has_changed, list_sources, survey
 from adnoun.settings import parse_settings
 from adnoun.stages.ingest_tasks import pack
 from support.servers import free_ports
@@ -87,17 +89,16 @@ def test_a_trial_chooses_shards(counts, site):
 def test_a_shard_given_many_times_is_listed_once_and_read_from_disk(counts, site, tmp_path):
     name = name_2012("hu")
     (tmp_path / name).write_bytes(b"x")
-    (tmp_path / "link").symlink_to(tmp_path)
     spellings = [
         f"{site.url}/{name}",
         "google:eng:2012",
         name,
-        f"./link/{name}",
+        f"./{name}",
         "*.gz",
         f"file://{tmp_path}/{name}",
     ]
     shard, _ = list_sources(counts(*spellings, shards="hu"))
-    assert (shard.uri, shard.copies) == (str(tmp_path / name), (f"{site.url}/{name}",))
+    assert (shard.uri, shard.replaces) == (str(tmp_path / name), f"{site.url}/{name}")
 
 
 def test_keys_follow_contents_and_a_trials_years(counts, site, tmp_path):
@@ -112,7 +113,50 @@ def test_keys_follow_contents_and_a_trials_years(counts, site, tmp_path):
     assert not before & keys(years=[1900, 1909])
     site.files["b.gz"] = b"y"
     os.utime(tmp_path / "a.gz", (0, 1))
+    assert len(before & keys()) == 1
+    (tmp_path / "a.gz").write_bytes(b"y")
+    os.utime(tmp_path / "a.gz", (0, 1))
     assert not before & keys()
+
+
+def test_keys_do_not_depend_on_the_folder_and_keep_identical_files_apart(counts, tmp_path):
+    for folder in ("one", "two"):
+        (tmp_path / "data" / folder).mkdir(parents=True)
+        (tmp_path / "data" / folder / "counts.csv").write_text("the same")
+    before = [source.key for source in list_sources(counts("data", "data/one/*.csv"))]
+    assert len(before) == len(set(before)) == 2
+    shutil.copytree(tmp_path / "data", tmp_path / "moved", copy_function=shutil.copy)
+    assert [source.key for source in list_sources(counts("moved"))] == before
+
+
+def test_googles_files_keep_the_keys_of_release_0_1_until_the_readers_are_revised(counts, site, tmp_path):
+    english = list_sources(counts("google:eng:2012", shards="hu"))
+    trial = list_sources(counts("google:heb:2020", shards="3", years=[1900, 1909]))
+    assert [source.key for source in english] == ["37cb1220dab5a7caf526", "270432bfc48dc1262cd8"]
+    assert [source.key for source in trial] == ["419300a3ac2ff4d5d0a5", "9e5ff5292e33b89eb8cd"]
+    (tmp_path / "a.gz").write_bytes(b"x")
+    site.files["b.gz"] = b"x"
+    settings = counts("google:heb:2020", "a.gz", f"{site.url}/b.gz")
+    assert (
+        len({source.key for revision in (1, 2, 3) for source in list_sources(settings, revision)}) == 3 * 13
+    )
+
+
+def test_a_change_is_seen_on_a_disk_and_on_a_server(counts, site, tmp_path):
+    (path := tmp_path / "a.gz").write_bytes(b"x")
+    site.files["b.gz"] = b"x"
+    settings, status = counts("a.gz", f"{site.url}/b.gz"), path.stat()
+    sources = list_sources(settings)
+    path.chmod(0o600)
+    assert [has_changed(source, settings) for source in sources] == [False, False]
+    time.sleep(0.02)  # a tick of the file system's clock
+    path.write_bytes(b"y")
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    site.files["b.gz"] = b"y"
+    assert [has_changed(source, settings) for source in sources] == [True, True]
+    path.unlink()
+    del site.files["b.gz"]
+    assert [has_changed(source, settings) for source in sources] == [True, True]
 
 
 def test_the_mirror_is_no_part_of_a_named_corpus_keys(counts):

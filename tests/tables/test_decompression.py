@@ -14,7 +14,7 @@ from adnoun.errors import UserError
 
 TEXT = b"".join(b"line %d\n" % number for number in range(3000))
 PACKERS = pytest.mark.parametrize(
-    "pack", [gzip.compress, bz2.compress, lzma.compress], ids="gz bz2 xz".split()
+    "pack", [gzip.compress, bz2.compress, lzma.compress], ids=["gz", "bz2", "xz"]
 )
 
 

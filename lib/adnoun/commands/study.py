@@ -42,15 +42,17 @@ def _preview(settings: "Settings", stage: str | None) -> None:
     from rich.filesize import decimal
 
     from adnoun.commands.printing import print_rows
-    from adnoun.ngrams.sources import survey
-    from adnoun.plan import plan, wanted
+    from adnoun.ngrams.sources import list_sources, survey
+    from adnoun.plan import REVISIONS, plan, wanted
+    from adnoun.stages.overlaps import without_identical
     from adnoun.status import step_states
     from adnoun.workspace import Workspace
 
     workspace, chosen = Workspace.existing(settings.workspace), wanted(plan(settings), stage)
     if "ingest" in chosen:
         read = workspace.outputs() if workspace else {}
-        sources = survey(settings.counts)
+        listed, _ = without_identical(settings.counts, list_sources(settings.counts, REVISIONS["ingest"]))
+        sources = survey(settings.counts, listed)
         unread = [source for source in sources if source.key not in read]
         print_rows([{"file": one.name, "bytes": one.size, "problem": one.problem or ""} for one in unread])
         total = decimal(sum(source.size or 0 for source in unread))

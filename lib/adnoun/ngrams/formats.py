@@ -4,6 +4,7 @@ import codecs
 import re
 from enum import Enum
 
+from adnoun.decompression import Damaged
 from adnoun.errors import UserError
 from adnoun.ngrams.google import NO_TAGS_IN_2009
 
@@ -16,10 +17,6 @@ _TAGGED_PAIR = re.compile(rb"[^ \t]+_ADJ [^ \t]+_NOUN\t\d")
 _RESAVED = re.compile(rb'"?[^ ,;\t]+_ADJ [^ ]+_NOUN_?[",;].*')
 _TOTALS_RECORD = re.compile(rb"(\d{1,4}),(\d{1,18}),\d+,\d+")
 _MARKUP = re.compile(rb"\s*<(?:!doctype|html|head|body|\?xml|h1|title)", re.IGNORECASE)
-
-
-class Damaged(UserError):
-    """A file's bytes are not what they should be. If they came over a network, they may be next time."""
 
 
 class Format(Enum):

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from adnoun.decompression import Damaged
 from adnoun.ngrams import kernels
-from adnoun.ngrams.formats import Damaged
 from adnoun.ngrams.kernels import LINES, ROWS, RUNS, V2_LINES, V3_LINES
 from adnoun.words import normalise_array
 

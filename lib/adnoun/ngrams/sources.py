@@ -1,6 +1,7 @@
 """From `counts.sources` to the files to read, each once, under keys that say when it must be read again."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from fnmatch import fnmatchcase
 from itertools import combinations
 from urllib.parse import urlsplit
 
+from adnoun.content_ids import content_ids
 from adnoun.downloads import download, fetched_version
 from adnoun.errors import UserError
 from adnoun.files import fetched_path, is_fetched, is_remote, is_web, open_text, redact
@@ -15,8 +17,9 @@ from adnoun.fingerprint import fingerprint
 from adnoun.ngrams import google
 from adnoun.ngrams.google import Corpus, GoogleFile
 from adnoun.settings.counts import CountsSettings
+from adnoun.skipping import Reason, Skipped, readable
 from adnoun.transfer import Missing, Transfer, Unreachable
-from adnoun.walking import expand
+from adnoun.walking import InputFile, expand, walk
 
 _CONNECTIONS = 16
 
@@ -31,11 +34,14 @@ class Source:
     google: GoogleFile | None = None
     problem: str | None = None  # why it cannot be read, if that is known already
     absent: bool = False  # the problem is that there is no such file
-    copies: tuple[str, ...] = ()  # other places where the settings name the same shard
+    is_published: bool = False  # it is at Google or its mirror, and so never changes
+    replaces: str | None = None  # the published file for which it stands in
+    content: str = ""  # the same for two files with the same bytes, where that is known before reading
+    version: str = ""  # changes with any write
 
     @property
     def name(self) -> str:
-        return redact(self.uri)
+        return readable(redact(self.uri))
 
     @property
     def location(self) -> str:
@@ -52,9 +58,16 @@ class Source:
         return is_remote(self.location)
 
 
-def list_sources(counts: CountsSettings) -> list[Source]:
-    """The sources of a study. Google's own files never change, so they are listed without asking for them."""
-    sources = [source for given in counts.sources for source in _named_by(given, counts)]
+def list_sources(
+    counts: CountsSettings, revision: int = 1, skipped: list[Skipped] | None = None
+) -> list[Source]:
+    """The sources of a study. Google's own files never change, so they are listed without asking for them.
+
+    Another `revision` of the readers gives other keys. `skipped` is extended by what folders hold besides.
+    """
+    named = [given for given in counts.sources if given.startswith("google:") or is_web(given)]
+    sources = _found([given for given in counts.sources if given not in named], counts, skipped)
+    sources += [source for given in named for source in _named_by(given, counts)]
     _refuse_shared_books({source.google.corpus for source in sources if source.google})
     sources = [source for source in sources if not (source.google and source.google.is_placeholders)]
     if counts.sources and not sources:
@@ -65,7 +78,28 @@ def list_sources(counts: CountsSettings) -> list[Source]:
     sources = _each_once(_chosen(sources, counts.shards))
     unversioned = [source for source in sources if not source.key]
     described = dict(zip(unversioned, _described(unversioned, counts), strict=True))
-    return [described.get(source, source) for source in sources]
+    sources = [described.get(source, source) for source in sources]
+    # The first revision is no part of a key, so that the shards which release 0.1.0 stored are found.
+    return sources if revision == 1 else [replace(s, key=fingerprint(s.key, revision)) for s in sources]
+
+
+def has_changed(source: Source, counts: CountsSettings) -> bool:
+    """Whether a source has been written to, or has gone, since it was listed."""
+    if source.is_published:
+        return False
+    if is_web(source.uri):
+        [now] = _described([source], counts)
+        return now.absent or (now.size, now.version) != (source.size, source.version)
+    try:
+        if is_remote(source.uri):
+            return [file.version for file in expand([source.uri])] != [source.version]
+        if (stamp := _stamp(source.uri)) == source.version:
+            return False
+        # A backup or a new link changes ctime alone. So does a write that puts the old time back.
+        is_rewritten = stamp.rpartition(" ")[0] != source.version.rpartition(" ")[0]
+        return is_rewritten or content_ids([InputFile(source.uri, None, "")]) != [source.content]
+    except (OSError, UserError):
+        return True
 
 
 def survey(counts: CountsSettings, sources: Iterable[Source] | None = None) -> list[Source]:
@@ -76,28 +110,50 @@ def survey(counts: CountsSettings, sources: Iterable[Source] | None = None) -> l
     return sorted(known + _described(unknown, counts), key=lambda source: -(source.size or 0))
 
 
+def _found(locations: list[str], counts: CountsSettings, skipped: list[Skipped] | None) -> list[Source]:
+    """The files at paths and in object stores: each path once, but a file as often as it has paths."""
+    listing = walk(locations, besides=counts.locations())
+    if skipped is not None:
+        skipped += [skip for skip in listing.skipped if skip.reason != Reason.REPEATED]
+    files = [*listing.files, *(again for _, again in listing.repeats)]
+    files = list({f.uri if is_remote(f.uri) else os.path.normpath(f.uri): f for f in files}.values())
+    versions = [file.version if is_remote(file.uri) else _stamp(file.uri) for file in files]
+    sources, seen = [], Counter[str]()
+    for file, version, content in zip(files, versions, content_ids(files), strict=True):
+        # A file's own name is stored with its rows, so it is in the key. Its folder is not.
+        identity = file.uri if is_remote(file.uri) else f"{content}/{os.path.basename(file.uri)}"
+        seen[identity] += 1
+        key = _key(identity, file.size, version if is_remote(file.uri) else str(seen[identity]), counts)
+        known = google.recognise(file.uri)
+        sources.append(Source(file.uri, key, file.size, known, content=content, version=version))
+    return sources
+
+
+def _stamp(path: str) -> str:
+    try:
+        status = os.stat(path)
+    except OSError as error:
+        raise UserError(f"Cannot read {readable(path)}: {error.strerror}.") from None
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
 def _named_by(given: str, counts: CountsSettings) -> Iterator[Source]:
     mirror = counts.mirror.rstrip("/")
 
     def published(file: GoogleFile, uri: str) -> Source:
-        return Source(uri, fingerprint("google", file.path, counts.years), google=file)
+        return Source(uri, fingerprint("google", file.path, counts.years), google=file, is_published=True)
 
     if given.startswith("google:"):
         corpus = google.parse_corpus(given)
         for file in [*(corpus.known_files() or _indexed(corpus, counts)), GoogleFile(corpus, google.TOTALS)]:
             yield published(file, f"{mirror}/{file.path}")
-    elif is_web(given):
+    else:
         known = google.recognise(urlsplit(given).path)
         homes = (mirror, google.BASE_URL, google.BASE_URL.replace("https:", "http:"))
         if known and any(given == f"{home}/{known.path}" for home in homes):
             yield published(known, given)
         else:
             yield Source(given, key="", google=known)
-    else:
-        for found in expand([given]):
-            identity = found.uri if is_remote(found.uri) else os.path.realpath(found.uri)
-            key = _key(identity, found.size, found.version, counts)
-            yield Source(found.uri, key, found.size, google.recognise(found.uri))
 
 
 def _key(identity: str, size: int | None, version: str, counts: CountsSettings) -> str:
@@ -156,16 +212,16 @@ def _chosen(sources: list[Source], patterns: list[str]) -> list[Source]:
 
 
 def _each_once(sources: list[Source]) -> list[Source]:
-    """Of the sources that are the same file, one: a local one if there is any."""
-    kept: dict[object, Source] = {}
-    seen = set()
-    for source in sorted(sources, key=lambda source: is_remote(source.uri)):
-        if (source.key or source.uri) in seen:
-            continue
-        seen.add(source.key or source.uri)
-        identity = source.google or source.key or source.uri
-        first = kept.get(identity)
-        kept[identity] = replace(first, copies=(*first.copies, source.name)) if first else source
+    """Each address once, and each of Google's published files once, or else the user's own copy of it."""
+    published = {source.google: source for source in reversed(sources) if source.is_published}
+    own = {source.google for source in sources if not source.is_published}
+    kept: dict[str, Source] = {}
+    for source in sources:
+        original = published.get(source.google)
+        if not source.is_published:
+            kept.setdefault(source.uri, replace(source, replaces=original.name) if original else source)
+        elif source is original and source.google not in own:
+            kept.setdefault(source.uri, source)
     return list(kept.values())
 
 
@@ -185,7 +241,8 @@ def _described(sources: list[Source], counts: CountsSettings) -> list[Source]:
             key = source.key or fingerprint(source.uri)
             return replace(source, key=key, problem=str(error), absent=isinstance(error, Missing))
         version = fetched_version(source.uri) if is_fetched(source.uri) else file.version
-        return replace(source, key=source.key or _key(source.uri, file.size, version, counts), size=file.size)
+        key = source.key or _key(source.uri, file.size, version, counts)
+        return replace(source, key=key, size=file.size, version=version)
 
     with ThreadPoolExecutor(_CONNECTIONS) as pool:
         return list(pool.map(describe, sources))

@@ -37,6 +37,8 @@ class CountsSettings(Section):
     wordnet: Location | None = None
     forms: Literal["surface", "lemma"] | None = None
     add_corpus: bool = False
+    # What to do about sources that hold the same counts. "once" is for whole copies only.
+    overlap: Literal["stop", "once", "add"] = "stop"
 
     # A trial run reads only these years, or only these of Google's shards.
     years: tuple[int, int] | None = None

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from adnoun.count_tables import SCHEMA
 from adnoun.counting import Selection, summed
 from adnoun.errors import NotEnoughData
+from adnoun.pair_batches import SCHEMA
 from adnoun.stages.job import Job
+from adnoun.stages.overlaps import refuse_counts_of_the_texts
 from adnoun.vocabulary import Vocabulary, study_vocabulary
 
 if TYPE_CHECKING:
@@ -33,6 +34,8 @@ def build(job: Job) -> None:
     rows = sum(job.tables(step).dataset("pairs").count_rows() for step in selections)
     if not rows:
         raise NotEnoughData("The sources hold no adjective-noun pair.")
+    if len(selections) > 1:
+        refuse_counts_of_the_texts(job)
     if rows > PARTITION_ROWS or job.settings.spark.partitions:
         with job.progress("Summing pairs"):
             job.write("counts", _on_spark(job, selections, tokens, rows))

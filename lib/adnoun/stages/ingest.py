@@ -11,28 +11,39 @@ import pyarrow as pa
 from adnoun.errors import UserError
 from adnoun.ngrams import google
 from adnoun.ngrams.formats import Format
-from adnoun.ngrams.reading import Facts, read_format, read_totals
+from adnoun.ngrams.reading import read_format, read_totals
 from adnoun.ngrams.sources import Source, list_sources, refuse_two_editions, survey
-from adnoun.stages.ingest_files import PAIRS
-from adnoun.stages.ingest_tasks import store_count_tables, store_shards
+from adnoun.pair_batches import Facts
+from adnoun.skipping import Skipped, notes_on
+from adnoun.stages.ingest_files import PAIRS, Outcome
+from adnoun.stages.ingest_tasks import commit, store_count_tables, store_shards
 from adnoun.stages.job import Job
+from adnoun.stages.overlaps import refuse_overlapping_starts, without_copies, without_identical
 from adnoun.wording import indented
 
 
 def build(job: Job) -> None:
     counts = job.settings.counts
-    sources = list_sources(counts)
+    skipped: list[Skipped] = []
+    sources, identical = without_identical(counts, list_sources(counts, job.output.revision, skipped))
+    for note in notes_on(skipped):
+        job.note(note)
     finished = job.finished_parts(source.key for source in sources)
     pending = survey(counts, (source for source in sources if source.key not in finished))
     if finished and pending:
         job.note(f"{len(finished):,} of {len(sources):,} sources were read before.")
+    if pending:
+        refuse_overlapping_starts(counts, sources)
     problems = _read(job, pending, _editions(sources, finished))
 
     finished = job.finished_parts(source.key for source in sources)
     refuse_two_editions(_editions(sources, finished))
     _account_for(job, problems, read=len(finished))
     parts = {source: finished[source.key] for source in sources if source.key in finished}
-    counted = _without_copies(job, parts)
+    counted, copies = without_copies(job, _without_repeated_totals(parts))
+    copies += [f"{own.name} is read in place of {own.replaces}" for own in counted if own.replaces]
+    if identical or copies:
+        job.note(f"Sources that are listed twice count once:{indented(identical + copies)}")
     _explain_empty(job, counted)
     job.use_parts(PAIRS, [source.key for source in counted if counted[source].get("rows")])
     job.facts["totals"] = _write_totals(job, counted)
@@ -49,12 +60,12 @@ def _read(job: Job, pending: list[Source], editions: dict[int, str]) -> dict[Sou
     """Store what can be read, and return why the rest cannot."""
     patience = job.settings.counts.patience
     problems = {source: source.problem for source in pending if source.problem and not source.dispensable}
-    shards, tables, totals = [], [], {}
+    shards, tables, totals = [], [], []
     for source in (source for source in pending if not source.problem):
         try:
             layout = _format_by_name(source) or read_format(source.location, patience)
             if layout == Format.TOTALS:
-                totals[source.key] = read_totals(source.location, patience)
+                totals.append(Outcome(source, read_totals(source.location, patience)))
             elif layout in (Format.OTHER, Format.EMPTY):
                 tables.append(source)
             else:
@@ -64,7 +75,7 @@ def _read(job: Job, pending: list[Source], editions: dict[int, str]) -> dict[Sou
             problems[source] = str(error)
     refuse_two_editions(editions)
     store_count_tables(job, tables)
-    job.finish_parts(PAIRS, totals)
+    commit(job, totals)
     return problems | store_shards(job, shards)
 
 
@@ -99,19 +110,12 @@ def _account_for(job: Job, problems: dict[Source, str], read: int) -> None:
     job.note(f"The counts are incomplete. {len(problems):,} of the sources could not be read:{listed}")
 
 
-def _without_copies(job: Job, parts: dict[Source, Facts]) -> dict[Source, Facts]:
-    """Sources that gave the very same rows are one file under two names, and count once."""
-    originals: dict[object, Source] = {}
-    copies = [f"{copy} is {source.name}" for source in parts for copy in source.copies]
+def _without_repeated_totals(parts: dict[Source, Facts]) -> dict[Source, Facts]:
+    """Equal files of yearly totals state the size of one corpus, whatever `counts.overlap` says."""
+    firsts: dict[object, Source] = {}
     for source, facts in parts.items():
-        content = (
-            (facts["rows"], facts["checksum"]) if facts.get("rows") else str(facts.get("totals", source))
-        )
-        if originals.setdefault(content, source) is not source:
-            copies.append(f"{source.name} holds the same as {originals[content].name}")
-    if copies:
-        job.note(f"Sources that are listed twice count once:{indented(copies)}")
-    return {source: parts[source] for source in originals.values()}
+        firsts.setdefault(str(facts["totals"]) if "totals" in facts else source, source)
+    return {source: parts[source] for source in firsts.values()}
 
 
 def _explain_empty(job: Job, parts: dict[Source, Facts]) -> None:

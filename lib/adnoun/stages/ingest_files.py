@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from adnoun import count_tables
 from adnoun.errors import UserError
-from adnoun.ngrams.reading import Facts
 from adnoun.ngrams.sources import Source
+from adnoun.pair_batches import SCHEMA as PAIR_SCHEMA
+from adnoun.pair_batches import Facts
 from adnoun.stages.table_files import write_file
 from adnoun.workspace.store import DataFile
 
 PAIRS = "pairs"
-SCHEMA = pa.schema([("source", pa.string()), *count_tables.SCHEMA])
+SCHEMA = pa.schema([("source", pa.string()), *PAIR_SCHEMA])
 
 Reader = Callable[[str, Facts], Iterator[pa.RecordBatch]]
 

@@ -10,17 +10,20 @@ from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from functools import partial
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from rich.filesize import decimal
 
+from adnoun.count_tables import read_count_table
+from adnoun.decompression import Damaged
 from adnoun.errors import UserError
 from adnoun.files import fetched_path
-from adnoun.ngrams.formats import Damaged
-from adnoun.ngrams.reading import read_count_table, read_shard
-from adnoun.ngrams.sources import Source
+from adnoun.ngrams.reading import read_shard
+from adnoun.ngrams.sources import Source, has_changed
 from adnoun.stages.ingest_files import PAIRS, SCHEMA, Outcome, Reader, write_source
 from adnoun.transfer import Unreachable
+from adnoun.wording import indented
 
 if TYPE_CHECKING:
     from adnoun.stages.job import Job
@@ -30,6 +33,7 @@ DRIVER_BYTES = 64 << 20
 # Starting a task costs as much as scanning a few megabytes, so small files share one.
 _TASK_BYTES = 16 << 20
 _POLL_SECONDS = 0.2
+_CONNECTIONS = 16
 
 
 def store_count_tables(job: "Job", tables: list[Source]) -> None:
@@ -41,7 +45,7 @@ def store_count_tables(job: "Job", tables: list[Source]) -> None:
     if small and not job.settings.spark.partitions:
         table_uri = job.begin_parts(PAIRS, SCHEMA, [table.key for table in tables])
         outcomes = [write_source(table, table.location, read, table_uri) for table in tables]
-        _commit(job, outcomes)
+        commit(job, outcomes)
         errors = [outcome.error for outcome in outcomes if outcome.error]
     else:
         errors = list(_store(job, tables, read, "Count tables").values())
@@ -87,11 +91,11 @@ def _store(job: "Job", sources: list[Source], read: Reader, kind: str) -> dict[S
             if arrived:
                 advance(_size(arrived), f"{kind}: {_status(outcomes, len(sources), total, began)}")
             if time.monotonic() - committed_at >= job.settings.counts.commit_seconds:
-                _commit(job, outcomes[committed:])
+                commit(job, outcomes[committed:])
                 committed, committed_at = len(outcomes), time.monotonic()
             if arrived and _network_is_down(outcomes, job.cores):
                 break
-        _commit(job, outcomes[committed:])
+        commit(job, outcomes[committed:])
     tried = {outcome.source for outcome in outcomes}
     return {outcome.source: outcome.error for outcome in outcomes if outcome.error} | {
         source: UserError(f"Not tried, since the network seems to be down: {source.name}")
@@ -100,9 +104,25 @@ def _store(job: "Job", sources: list[Source], read: Reader, kind: str) -> dict[S
     }
 
 
-def _commit(job: "Job", outcomes: Sequence[Outcome]) -> None:
-    facts = {outcome.source.key: outcome.facts for outcome in outcomes if not outcome.error}
-    job.finish_parts(PAIRS, facts, [outcome.file for outcome in outcomes if outcome.file])
+def commit(job: "Job", outcomes: Sequence[Outcome]) -> None:
+    """A source that changed meanwhile may have given rows of neither version, so it stops the run."""
+    with ThreadPoolExecutor(_CONNECTIONS) as pool:
+        changes = list(pool.map(lambda one: _is_changed(job, one), outcomes))
+    sound = [one for one, changed in zip(outcomes, changes, strict=True) if not (changed or one.error)]
+    facts = {outcome.source.key: outcome.facts for outcome in sound}
+    job.finish_parts(PAIRS, facts, [outcome.file for outcome in sound if outcome.file])
+    if any(changes):
+        names = sorted(outcome.source.name for outcome in compress(outcomes, changes))
+        raise UserError(
+            f"These sources changed or vanished while they were read, and are not stored:{indented(names)}\n"
+            "Run again once nothing is writing to them."
+        )
+
+
+def _is_changed(job: "Job", outcome: Outcome) -> bool:
+    # A remote source that failed has its own message, and asking again could take minutes.
+    failed = outcome.error is not None and outcome.source.is_streamed
+    return not failed and has_changed(outcome.source, job.settings.counts)
 
 
 def _size(outcomes: Sequence[Outcome]) -> int:

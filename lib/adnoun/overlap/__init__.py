@@ -1,0 +1,1 @@
+"""Finding sources of counts that hold the same occurrences, and would count them twice."""
