@@ -1,40 +1,53 @@
 """Logging a stored run to MLflow. Everything comes from the workspace, so a run can be logged at any time."""
 
+import importlib
+import itertools
 import json
 import logging
 import os
 import re
+import shlex
+import sqlite3
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from adnoun.console import log
 from adnoun.errors import UserError
-from adnoun.files import cache_folder, is_remote, redact
-from adnoun.fingerprint import fingerprint
+from adnoun.mlflow_database import (
+    ARTIFACTS,
+    RUN_TAG,
+    create_database,
+    database_path,
+    local_folder,
+    relocate_artifacts,
+    viewable_database,
+)
+from adnoun.urls import checked_url, redact, redact_error
 from adnoun.workspace import Run
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
-RUN_TAG = "adnoun.run_id"
-_DATABASE = "mlflow.db"
+_SQLITE = "sqlite:///"
 # MLflow's limit.
 _PARAMETER_CHARACTERS = 6000
 
 
 def tracking_uri(workspace: str) -> str:
-    """MLFLOW_TRACKING_URI, or else SQLite in the workspace."""
-    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{_local_folder(workspace) / _DATABASE}"
+    """Where to look at a workspace's runs: MLFLOW_TRACKING_URI, or else SQLite in the workspace.
 
-
-def _local_folder(workspace: str) -> Path:
-    if not is_remote(workspace):
-        return Path(workspace)
-    # SQLite cannot live on an object store.
-    folder = cache_folder() / "mlflow" / fingerprint(workspace)
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
+    If the workspace has moved, its database is told first, so that MLflow finds the charts.
+    """
+    if named := os.environ.get("MLFLOW_TRACKING_URI"):
+        with suppress(UserError):  # logging reports what is wrong with it
+            return checked_url(named)
+        return named
+    try:
+        return f"{_SQLITE}{viewable_database(workspace)}"
+    except (OSError, sqlite3.Error):  # MLflow will say what is wrong with it
+        return f"{_SQLITE}{database_path(workspace)}"
 
 
 def log_or_warn(run: Run, *artifacts: Path) -> None:
@@ -47,54 +60,67 @@ def log_or_warn(run: Run, *artifacts: Path) -> None:
 
 def log_run(run: Run, *artifacts: Path) -> str:
     """Log a run unless it is there already, add these files to it, and return MLflow's id for it."""
-    uri = tracking_uri(run.store.uri)
+    uri = ""
     try:
-        prepare_tracking(run.store.uri)
+        uri = prepare_tracking(run.store.uri)
         from mlflow import MlflowClient
+        from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
         client = MlflowClient(uri)
         experiment = _experiment(client, run)
+        if uri.startswith(_SQLITE):
+            relocate_artifacts(Path(uri.removeprefix(_SQLITE)), run.store.uri)
         logged = client.search_runs([experiment], f"tags.`{RUN_TAG}` = '{run.id}' and status = 'FINISHED'")
         mlflow_id = logged[0].info.run_id if logged else _log(client, experiment, run)
         for artifact in artifacts:
-            client.log_artifact(mlflow_id, str(artifact))
+            # The client would remember where the run's files were before the workspace moved.
+            place = client.get_run(mlflow_id).info.artifact_uri
+            get_artifact_repository(place, uri).log_artifact(str(artifact))
     except Exception as error:  # HTTP, SQL and storage clients each raise their own kinds
-        cause = str(error).strip().partition("\n")[0][:200]
-        raise UserError(
-            redact(
-                f"Could not log to MLflow at {uri} ({cause}). The results are stored: log them later with "
-                f"`adnoun log --workspace {run.store.uri} --run {run.id}`."
-            )
-        ) from error
-    return mlflow_id
+        cause = redact_error(error, uri).strip().partition("\n")[0][:300]
+    else:
+        return mlflow_id
+    # Raised out here, it does not carry the library's error, which may quote the URL.
+    raise UserError(
+        f"Could not log to MLflow{f' at {redact(uri)}' if uri else ''} ({cause}). "
+        "The results are stored: log them later with "
+        f"`adnoun log --workspace {shlex.quote(redact(run.store.uri))} --run {run.id}`."
+    )
 
 
-def prepare_tracking(workspace: str) -> None:
-    """Import MLflow and make the workspace's own database. Both take a while, and neither needs a network."""
+def prepare_tracking(workspace: str) -> str:
+    """Import MLflow and make the workspace's own database, and return the URI to log to.
+
+    Both take a while, and neither needs a network.
+    """
     os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
     # By default MLflow retries a dead server for minutes, and prints addresses with their passwords.
     os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
     os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
     os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "ERROR")
-    from mlflow import MlflowClient
-
+    importlib.import_module("mlflow")
     logging.getLogger("alembic").setLevel(logging.ERROR)
-    if os.environ.get("MLFLOW_TRACKING_URI") or (database := _local_folder(workspace) / _DATABASE).exists():
-        return
-    # MLflow refuses a database whose making was interrupted, so ours appears whole or not at all.
-    with tempfile.TemporaryDirectory(prefix=".mlflow-", dir=database.parent) as scratch:
-        MlflowClient(f"sqlite:///{scratch}/{_DATABASE}").search_experiments()
-        if not database.exists():
-            Path(scratch, _DATABASE).rename(database)
+    if not (named := os.environ.get("MLFLOW_TRACKING_URI")):
+        return f"{_SQLITE}{create_database(workspace)}"
+    try:
+        return checked_url(named)
+    except UserError as error:
+        raise UserError(f"MLFLOW_TRACKING_URI: {error}") from None
 
 
 def _experiment(client: "MlflowClient", run: Run) -> str:
-    name = run.stored_settings["tracking"]["experiment"]
-    if existing := client.get_experiment_by_name(name):
-        return existing.experiment_id
+    """The run's experiment. A deleted one stays deleted and keeps its name, so the next gets a number."""
+    wanted = name = run.stored_settings["tracking"]["experiment"]
+    numbers = itertools.count(2)
+    while existing := client.get_experiment_by_name(name):
+        if existing.lifecycle_stage == "active":
+            return existing.experiment_id
+        name = f"{wanted}-{next(numbers)}"
+    if name != wanted:
+        log.print(f"The experiment {wanted} was deleted in MLflow, so runs now go to {name}.", style="yellow")
     # A database alone would put artifacts in the working folder; a server has a place of its own.
     is_database = client.tracking_uri.startswith("sqlite:")
-    artifacts = (_local_folder(run.store.uri) / "mlflow-artifacts").as_uri() if is_database else None
+    artifacts = (local_folder(run.store.uri) / ARTIFACTS).as_uri() if is_database else None
     return client.create_experiment(name, artifacts)
 
 

@@ -1,12 +1,19 @@
 import json
+import os
+import shutil
+import sqlite3
 import subprocess
 import sys
+import traceback
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from mlflow import MlflowClient
 
+from adnoun.errors import UserError
 from adnoun.tracking import log_run, tracking_uri
+from adnoun.workspace import Workspace
 from support.servers import free_ports, mlflow_server
 from support.small_study import COUNTS_STUDY, command, write_counts
 
@@ -80,3 +87,93 @@ def test_a_kill_while_the_database_is_made_does_not_stop_later_logging(study, tm
 
     mlflow_id = log_run(run)
     assert MlflowClient(tracking_uri(run.store.uri)).get_run(mlflow_id).data.tags["adnoun.run_id"] == run.id
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory, study):
+    """A workspace with one logged run."""
+    folder = tmp_path_factory.mktemp("original")
+    write_counts(folder / "counts.csv")
+    study(folder, COUNTS_STUDY, "tracking.enabled=true", stage="ingest")
+    return folder / "work"
+
+
+@pytest.fixture
+def copy(original, tmp_path):
+    return shutil.copytree(original, tmp_path / "sent to é")
+
+
+def contents(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def only_run(workspace, experiment="adnoun"):
+    client = MlflowClient(tracking_uri(str(workspace)))
+    [logged] = client.search_runs([client.get_experiment_by_name(experiment).experiment_id])
+    return client, logged.info
+
+
+@pytest.mark.parametrize("is_marked", [True, False], ids=["new", "of 0.1.0"])
+def test_a_copy_shows_its_own_files_and_leaves_the_original_alone(original, copy, is_marked):
+    if not is_marked:
+        with closing(sqlite3.connect(copy / "mlflow.db")) as database:
+            database.execute("pragma application_id = 0")
+    before = contents(original)
+    (page := copy.parent / "report.html").write_text("<p>")
+    log_run(Workspace(copy).run(), page)
+    client, logged = only_run(copy)
+    assert logged.artifact_uri == f"{copy.as_uri()}/mlflow-artifacts/{logged.run_id}/artifacts"
+    assert {"report.html", "settings.json"} <= set(
+        os.listdir(copy / "mlflow-artifacts" / logged.run_id / "artifacts")
+    )
+
+    client.delete_run(logged.run_id)
+    moved = copy.rename(copy.with_name("moved"))
+    assert log_run(Workspace(moved).run()) == only_run(moved)[1].run_id != logged.run_id
+    assert not copy.exists()
+    assert contents(original) == before
+
+
+def test_a_deleted_experiment_stays_deleted_and_logging_goes_on(copy):
+    client, logged = only_run(copy)
+    client.delete_experiment(logged.experiment_id)
+    assert log_run(Workspace(copy).run()) == only_run(copy, "adnoun-2")[1].run_id
+    assert client.get_experiment(logged.experiment_id).lifecycle_stage == "deleted"
+
+
+@pytest.mark.parametrize("kind", ["notes", "MLflow's"])
+def test_a_users_own_mlflow_db_is_left_alone(copy, kind):
+    own = copy / "mlflow.db"
+    with closing(sqlite3.connect(own)) as database:
+        database.executescript("pragma application_id = 0; delete from tags")
+    if kind == "notes":
+        own.write_text("my notes")
+    before = own.read_bytes()
+    assert log_run(Workspace(copy).run()) == only_run(copy)[1].run_id
+    assert own.read_bytes() == before
+
+
+def test_a_read_only_copy_is_shown_but_not_logged_to(original, copy, site):
+    for path in [copy, *copy.rglob("*")]:
+        path.chmod(0o555)
+    try:
+        if os.access(copy, os.W_OK):
+            pytest.skip("this user can write anywhere")
+        before = contents(original)
+        with pytest.raises(UserError, match="readonly"):
+            log_run(Workspace(copy).run(), copy / "adnoun.json")
+        assert only_run(copy)[1].artifact_uri.startswith(copy.as_uri())
+        assert contents(original) == before
+    finally:
+        for path in [copy, *copy.rglob("*")]:
+            path.chmod(0o755)
+
+
+@pytest.mark.parametrize(
+    "password", ["SE/KRET", "12?KRET", "S#KRET", "S@ 'KRET\"[%]", "KRET" * 99], ids=range(5)
+)
+def test_the_trackers_password_is_not_shown(original, site, monkeypatch, password):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", site.url.replace("//", f"//me:{password}@"))
+    with pytest.raises(UserError, match="Could not log") as raised:
+        log_run(Workspace(original).run())
+    assert "KRET" not in "".join(traceback.format_exception(raised.value))
