@@ -1,8 +1,10 @@
 """The settings as a whole, with the defaults that depend on more than one section."""
 
+import os
+import re
 from typing import Any, Literal, Self
 
-from pydantic import Field, PositiveInt, field_validator, model_validator
+from pydantic import Field, PositiveInt, ValidationInfo, field_validator, model_validator
 
 from adnoun.settings.base import Resolved, Section
 from adnoun.settings.chaining import ChainingSettings
@@ -10,9 +12,14 @@ from adnoun.settings.corpus import CorpusSettings
 from adnoun.settings.counts import CountsSettings, WordLists
 from adnoun.settings.idioms import IdiomsSettings
 from adnoun.settings.vectors import VectorsSettings
-from adnoun.urls import is_web, redact
+from adnoun.urls import is_remote, is_web, redact
 
 GOOGLE_YEARS = (1800, 9999)
+_MASTER = re.compile(
+    r"local(\[(\*|[1-9]\d*)(\s*,\s*\d+)?\])?|local-cluster\[[\d, ]+\]|yarn|spark://.+:\d+|(?!spark:)[a-z\d]+://.+"
+)
+# Properties that list files, and what separates these.
+_PATH_LISTS = {"spark.driver.extraClassPath": os.pathsep, "spark.jars": ","}
 
 
 class SparkSettings(Section):
@@ -23,6 +30,43 @@ class SparkSettings(Section):
     partitions: PositiveInt | None = None
     # Properties can hold credentials, so they are never stored or logged.
     properties: dict[str, str | int | float | bool] = Field({}, exclude=True, repr=False)
+
+    @field_validator("master")
+    @classmethod
+    def _is_a_master(cls, master: str | None, info: ValidationInfo) -> str | None:
+        if info.context and master and not _MASTER.fullmatch(master):
+            raise ValueError(f'{master} is not a master such as "local[4]", "spark://HOST:7077" or "yarn"')
+        return master
+
+    @field_validator("properties", mode="before")
+    @classmethod
+    def _as_spark_takes_them(cls, given: Any, info: ValidationInfo) -> Any:
+        """With dotted names, quoted or not, and with paths that hold from any working folder."""
+        if not isinstance(given, dict):
+            return given
+        properties = _flattened(given)
+        folder = (info.context or {}).get("folder", "")
+        for key, separator in _PATH_LISTS.items():
+            if isinstance(properties.get(key), str) and not is_remote(folder):
+                paths = filter(None, map(str.strip, properties[key].split(separator)))
+                properties[key] = separator.join(_absolute(path, folder) for path in paths)
+        return properties
+
+
+def _flattened(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in table.items():
+        flat |= _flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
+    return flat
+
+
+def _absolute(path: str, folder: str) -> str:
+    """From the settings' folder, unless only the working folder has it, where Java itself would look."""
+    if re.match(r"\w{2,}:", path):
+        return path
+    path = os.path.expanduser(path)
+    beside = os.path.join(folder, path)
+    return os.path.abspath(path if os.path.exists(path) and not os.path.exists(beside) else beside)
 
 
 class TrackingSettings(Section):

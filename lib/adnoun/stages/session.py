@@ -3,13 +3,17 @@
 import os
 import re
 import sys
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from importlib import import_module
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from adnoun import jars
 from adnoun.errors import NotEnoughData, UserError
-from adnoun.files import is_remote
 from adnoun.settings import Settings
+from adnoun.stages.jvm import start_failure, start_jvm
+from adnoun.urls import is_remote
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -36,20 +40,57 @@ _COMPILE_LATE = (
     "-XX:Tier4CompileThreshold=150000 -XX:Tier4BackEdgeThreshold=200000"
 )
 _COMPILE_QUICKLY = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m"
-_RAISED_IN_TASK = re.compile(
-    r"^adnoun\.[\w.]*?(UserError|NotEnoughData): (.*?)(?=\n\s*\n|\n\s+at |\Z)", re.MULTILINE | re.DOTALL
-)
+# A user's value for one of these is added to ours, after this separator.
+_LISTS = {
+    "spark.driver.extraClassPath": os.pathsep,
+    "spark.driver.extraJavaOptions": " ",
+    "spark.jars": ",",
+    "spark.sql.extensions": ",",
+}
+_COLLECTOR = re.compile(r"-XX:\+Use\w+GC\b ?")
+_PYTHON_ERROR = re.compile(r"^(\w[\w.<>]*): ", re.MULTILINE)
+_JAVA_TRACE = re.compile(r"\n\s+at [\w.$/]+\(|\nJVM stacktrace|\nDriver stacktrace")
 
 
 def start_session(settings: Settings, is_brief: bool = False) -> "SparkSession":
     """A session with Delta: on what spark-submit chose, on `spark.master`, or on this machine's cores."""
+    from py4j.protocol import Py4JError
+    from pyspark import SparkContext
+    from pyspark.errors import PySparkException
     from pyspark.sql import SparkSession
 
     properties = DELTA_PROPERTIES | _s3_properties()
-    if "PYSPARK_GATEWAY_PORT" not in os.environ:
+    is_submitted = "PYSPARK_GATEWAY_PORT" in os.environ
+    if not is_submitted:
         properties |= _launch_properties(settings, is_brief)
-    builder = SparkSession.builder.appName(f"adnoun {settings.name}")
-    return builder.config(map={**properties, **settings.spark.properties}).getOrCreate()
+    properties = joined_properties(properties, settings.spark.properties)
+    if not is_submitted:
+        start_jvm(properties)
+    try:
+        spark = (
+            SparkSession.builder.appName(f"adnoun {settings.name}").config(map=dict(properties)).getOrCreate()
+        )
+        # Spark reads its SQL properties only now, and would otherwise fail in the middle of a step.
+        spark.conf.get("spark.sql.shuffle.partitions")
+    except (Py4JError, PySparkException) as error:
+        # In a notebook, a context that was left running would keep the mistake after it is mended.
+        if context := SparkContext._active_spark_context:
+            context.stop()
+        raise start_failure(str(error), properties) from None
+    return spark
+
+
+def joined_properties(ours: Mapping[str, str], users: Mapping[str, object]) -> dict[str, str]:
+    """Both sets of properties. The user's replace ours, but class paths and other lists are joined."""
+    joined = dict(ours)
+    for key, given in users.items():
+        value = str(given).lower() if isinstance(given, bool) else str(given)
+        if key in _LISTS and key in ours and ours[key] not in value:
+            # Java refuses two garbage collectors.
+            kept = _COLLECTOR.sub("", ours[key]) if _COLLECTOR.search(value) else ours[key]
+            value = _LISTS[key].join(filter(None, [kept, value]))
+        joined[key] = value
+    return joined
 
 
 def jvm_options(is_brief: bool) -> str:
@@ -111,8 +152,8 @@ def explain_failure(error: BaseException) -> UserError | KeyboardInterrupt | Non
     if error.__context__ and isinstance(earlier := explain_failure(error.__context__), KeyboardInterrupt):
         return earlier
     text = str(error)
-    if raised := _RAISED_IN_TASK.search(text):
-        return (UserError if raised[1] == "UserError" else NotEnoughData)(raised[2].strip())
+    if raised := _raised_in_task(text):
+        return raised
     if "No space left on device" in text:
         return UserError("The disk is full. Earlier results are whole: free some space and run again.")
     if "java.lang.OutOfMemoryError" in text:
@@ -123,3 +164,34 @@ def explain_failure(error: BaseException) -> UserError | KeyboardInterrupt | Non
             f"This Spark session lacks Delta. Start it with --packages {jars.DELTA} {properties}"
         )
     return None
+
+
+def _raised_in_task(text: str) -> UserError | None:
+    """The `UserError` that ended a task, whose traceback Spark hands over as text."""
+    # Earlier tracebacks are of errors that the task caught.
+    traceback = text.rpartition("Traceback (most recent call last):")[2]
+    for raised in _PYTHON_ERROR.finditer(traceback):
+        if kind := _user_error_class(raised[1]):
+            message = _JAVA_TRACE.split(traceback[raised.end() :])[0].strip()
+            return (NotEnoughData if issubclass(kind, NotEnoughData) else UserError)(message)
+    return None
+
+
+def _user_error_class(name: str) -> type[UserError] | None:
+    module = name.rpartition(".")[0]
+    if module.startswith("adnoun."):  # only tasks may have imported it so far
+        with suppress(ImportError):
+            import_module(module)
+    for kind in _subclasses(UserError):
+        # A class that was sent to the task by value has lost the scopes in its name.
+        if kind.__name__ == name.rpartition(".")[2] and name.startswith(
+            kind.__module__.removeprefix("__main__")
+        ):
+            return kind
+    return None
+
+
+def _subclasses(kind: type[UserError]) -> Iterator[type[UserError]]:
+    yield kind
+    for subclass in kind.__subclasses__():
+        yield from _subclasses(subclass)
