@@ -190,8 +190,8 @@ def _label(uri: str, paths: tuple[str, ...]) -> str:
 
 
 def _refusal(archive: InputFile, paths: tuple[str, ...], rules: Rules, cause: str, cure: str) -> UserError:
-    pattern = "/".join([archive.name, *paths]) if paths else ""
-    return rules.refusal(_label(archive.uri, paths), pattern, cause, cure)
+    label = ("" if paths else "the archive ") + _label(archive.uri, paths)
+    return rules.refusal(label, "/".join([archive.name, *paths]) if paths else "", cause, cure)
 
 
 def _entries(stream: IO[bytes], uri: str, paths: tuple[str, ...]) -> Iterator[Entry]:
@@ -212,7 +212,7 @@ def _reading(archive: InputFile, paths: tuple[str, ...], rules: Rules) -> Iterat
         raise _refusal(archive, paths, rules, "there is no such file", "Put it back") from None
     except DAMAGE as error:
         cause = redact(str(error)).rstrip(".") or "it is cut short"
-        raise _refusal(archive, paths, rules, cause, "Get a new copy of the archive") from None
+        raise _refusal(archive, paths, rules, cause, "Get a new copy") from None
 
 
 @dataclass(frozen=True)

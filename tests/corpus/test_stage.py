@@ -1,4 +1,8 @@
 import json
+import os
+import subprocess
+import sys
+import tarfile
 
 import pytest
 
@@ -120,3 +124,47 @@ def test_a_fault_inside_a_task_reaches_the_user(study, tmp_path):
 def test_a_wrong_pattern_is_refused(study, folder):
     with pytest.raises(UserError, match="not a tgrep pattern"):
         study(folder, SETTINGS + 'pattern = "JJ <"', stage="corpus")
+
+
+def test_a_study_among_its_texts_reads_only_the_texts(study, tmp_path):
+    tweets = "\n".join(json.dumps({"text": f"A wet day, number {day}."}) for day in range(5))
+    files = {"caf\udce9 1850.txt": "A red bus.", "1860.txt": "A red bus.", ".draft.txt": "A green bus."}
+    for name, text in (files | {"b 1870.jsonl": tweets, "a 1880.jsonl": tweets}).items():
+        (tmp_path / name).write_text(text)
+    (tmp_path / "latest.txt").symlink_to("1860.txt")
+    settings = '[corpus]\nsources = ["."]\n'
+    first = study(tmp_path, settings, stage="corpus")
+    exported = [sys.executable, "-m", "adnoun", "export", "sentences", "all.csv"]
+    subprocess.run(exported, cwd=tmp_path, check=True)
+    second = study(tmp_path, settings, "corpus.longest_sentence=999", stage="corpus")
+    assert pairs(first) == pairs(second) == {("red bus", 1850): 1, ("red bus", 1860): 1, ("wet day", 1870): 5}
+    notes = " ".join(second.outputs["corpus"].notes)
+    for told in (
+        "left out: 1 (.draft.txt)",
+        "all.csv",
+        "latest.txt is the same file as 1860.txt",
+        "1 (1860 repeats café 1850)",
+    ):
+        assert told in notes
+
+
+def test_a_fault_in_a_file_whose_name_is_not_utf8_reaches_the_user(study, tmp_path):
+    (tmp_path / "texts").mkdir()
+    (tmp_path / "texts/caf\udce9.txt").write_bytes(b"A caf\xe9.")
+    with pytest.raises(UserError, match=r"caf.*\.txt"):
+        study(tmp_path, SETTINGS, "corpus.encoding=ascii", stage="corpus")
+
+
+def test_tasks_list_large_archives(study, tmp_path):
+    (tmp_path / "texts").mkdir()
+    (tmp_path / "1850.txt").write_text("A red bus.")
+    (tmp_path / "README").write_bytes(bytes(17 << 20))
+    with tarfile.open(tmp_path / "texts/a.tar", "w") as archive:
+        for name in ("1850.txt", "README"):
+            archive.add(tmp_path / name, name)
+    run = study(tmp_path, SETTINGS, stage="corpus")
+    assert pairs(run) == {("red bus", 1850): 1}
+    assert "1 (a.tar/README)" in " ".join(run.outputs["corpus"].notes)
+    os.truncate(tmp_path / "texts/a.tar", 17 << 20)
+    with pytest.raises(UserError, match=r"Cannot read .*a\.tar: unexpected end of data"):
+        study(tmp_path, SETTINGS, stage="corpus")
