@@ -41,7 +41,7 @@ def load(workspace: Location | None = None, run: str | None = None) -> "Results"
     "work". `run` is a run's id or its study's name.
     """
     location = workspace or os.environ.get("ADNOUN_WORKSPACE") or DEFAULT_WORKSPACE
-    return Results(open_run(os.path.expanduser(location), run))
+    return Results(open_run(os.path.expanduser(location), run), location)
 
 
 def run(
@@ -64,7 +64,7 @@ def run(
     if conf:
         loaded = load_settings(conf)
         given = _as_given(loaded) | {"workspace": loaded.workspace}
-    return Results(run_study(parse_settings(_overlaid(given, settings)), stage, session))
+    return Results(run_study(parse_settings(_overlaid(given, settings)), stage, session), conf)
 
 
 def _as_given(section: BaseModel) -> dict[str, Any]:
@@ -91,9 +91,10 @@ def _without_paths(value: Any) -> Any:
 class Results:
     """One finished run. A mistake, such as an unknown word, raises `adnoun.UserError`."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, conf: Location | None = None) -> None:
         #: Its id, name, settings, notes and outputs.
         self.run = run
+        self._conf = os.path.abspath(os.path.expanduser(conf)) if conf else None
 
     @property
     def tables(self) -> list[str]:
@@ -184,13 +185,19 @@ class Results:
         """
         from adnoun.report.catalogue import chart
 
-        return chart(self.run, name, *words, set=set, novelty=novelty)
+        return chart(self.run, name, *words, set=set, novelty=novelty, conf=self._conf)
 
-    def report(self, path: Location | None = None, adjectives: Sequence[str] = ()) -> Path:
-        """Write the HTML report, with maps of these adjectives, and return where it is."""
+    def report(
+        self, path: Location | None = None, adjectives: Sequence[str] = (), *, force: bool = False
+    ) -> Path:
+        """Write the HTML report, with maps of these adjectives, and return where it is.
+
+        `force` replaces a file that adnoun did not write, unless a study reads it.
+        """
         from adnoun.report.page import write_report
 
-        return write_report(self.run, path, [adjectives] if isinstance(adjectives, str) else adjectives)
+        chosen = [adjectives] if isinstance(adjectives, str) else adjectives
+        return write_report(self.run, path, chosen, force, self._conf)
 
     def __repr__(self) -> str:
         return f"<Results of {self.run.name}, run {self.run.id}: {', '.join(self.tables)}>"

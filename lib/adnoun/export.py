@@ -1,9 +1,8 @@
 """Writing a table to a file that other programs open."""
 
+import io
 import json
-import secrets
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from pathlib import PurePath
 from typing import IO
 
@@ -11,19 +10,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adnoun.errors import UserError
-from adnoun.files import filesystem, redact
+from adnoun.files import redact
+from adnoun.saving import InputLister, no_inputs, refuse_folder, save
 
 Batches = Iterable[pa.RecordBatch]
 
 
-def export(rows: pa.RecordBatchReader, uri: str) -> int:
-    """Write CSV, TSV, Parquet or JSON Lines, as the suffix says, and return the number of rows."""
+def export(rows: pa.RecordBatchReader, uri: str, inputs: InputLister = no_inputs, force: bool = False) -> int:
+    """Save CSV, TSV, Parquet or JSON Lines, as the suffix says, and return the number of rows."""
+    refuse_folder(uri)
     suffix = PurePath(uri).suffix.lower()
     if suffix not in _WRITERS:
         raise UserError(f"Cannot tell the format of {redact(uri)}. End its name in {', '.join(_WRITERS)}.")
-    fs, path = filesystem(uri)
-    # An interrupted export must not replace a whole file with half of one.
-    partial = f"{path}.{secrets.token_hex(4)}.partial"
     written = 0
 
     def counted() -> Batches:
@@ -32,17 +30,15 @@ def export(rows: pa.RecordBatchReader, uri: str) -> int:
             written += batch.num_rows
             yield batch
 
-    try:
-        fs.makedirs(fs._parent(path), exist_ok=True)
-        with fs.open(partial, "wb") as file:
-            _WRITERS[suffix](counted(), rows.schema, file)
-        fs.mv(partial, path)
-    except OSError as error:
-        raise UserError(redact(f"Cannot write {uri}: {error.strerror or error}")) from None
-    finally:
-        with suppress(OSError):
-            fs.rm_file(partial)
+    save({uri: lambda file: _WRITERS[suffix](counted(), rows.schema, file)}, inputs, force)
     return written
+
+
+def as_csv(rows: pa.Table) -> bytes:
+    """A small table as `export` would write it."""
+    buffer = io.BytesIO()
+    _WRITERS[".csv"](rows.to_batches(), rows.schema, buffer)
+    return buffer.getvalue()
 
 
 def _delimited(delimiter: str) -> Callable[[Batches, pa.Schema, IO[bytes]], None]:

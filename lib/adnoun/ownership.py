@@ -38,7 +38,7 @@ _UUID = r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _PARQUET = rf"(part-\d+-{_UUID}[-.]c\d+(\.\w+)?|{_UUID})\.parquet"
 # deltalake adds #1 while it writes, and Hadoop keeps a checksum beside each file.
 _DATA_FILE = re.compile(rf"{_PARQUET}(#\d+)?|\.{_PARQUET}\.crc")
-_KEY_FOLDER = re.compile(r"output=[0-9a-f]{20}(-(?P<ending>\w+))?")
+_KEY_FOLDER = re.compile(r"output=[0-9a-f]{20}(-[\w-]+)?")
 _RECORD = re.compile(r"\.adnoun-[0-9a-f]{16}\.json")
 _SCRATCH = re.compile(r"\.adnoun-[0-9a-f]{16}\.partial")
 _MLFLOW = re.compile(r"mlflow\.db(-journal|-wal|-shm)?|\.mlflow-\w{8}")
@@ -74,6 +74,13 @@ def own_entries(fs: AbstractFileSystem, folder: str, names: Collection[str]) -> 
     return own
 
 
+def is_workspace_file(fs: AbstractFileSystem, path: str) -> bool:
+    """Whether this is a file that a workspace needs, such as a table's data or log."""
+    folder, _, name = path.rpartition("/")
+    is_own = DELTA_LOG in folder.split("/") or name in own_entries(fs, folder, [name, MARKER])
+    return is_own and not _is_unrecorded_report(fs, folder, name)
+
+
 def _is_workspace(fs: AbstractFileSystem, folder: str) -> bool:
     marker = _small_json(fs, f"{folder}/{MARKER}")
     return isinstance(marker.get("format"), int)
@@ -91,7 +98,7 @@ def _is_workspace_entry(fs: AbstractFileSystem, path: str, place: str, name: str
 
 
 def _is_unrecorded_report(fs: AbstractFileSystem, folder: str, name: str) -> bool:
-    """Release 0.1.0 kept no record of the report that it wrote into a workspace."""
+    """Release 0.1.0 kept no record of a report in its workspace, other than the copy that MLflow has."""
     is_named_so = name.startswith("report-") and name.endswith(".html")
     return is_named_so and " · adnoun</title>".encode() in (first_bytes(fs, f"{folder}/{name}") or b"")
 
@@ -110,9 +117,8 @@ def could_be_lease(content: bytes | None) -> bool:
 
 
 def is_key_folder(name: str, table: str) -> bool:
-    """Whether adnoun names folders of this table so: after a key, and perhaps an attempt or the table."""
-    match = _KEY_FOLDER.fullmatch(name)
-    return bool(match and re.fullmatch(f"|[0-9a-f]{{6}}|{re.escape(table)}", match["ending"] or ""))
+    """Whether adnoun names folders of this table so: a key, then perhaps an attempt and the table."""
+    return bool(re.fullmatch(rf"output=[0-9a-f]{{20}}(-[0-9a-f]{{6}})?(-{re.escape(table)})?", name))
 
 
 def is_data_file_name(name: str) -> bool:
@@ -162,8 +168,20 @@ def record_text(path: str, contents: Collection[Content]) -> bytes:
     return json.dumps({"name": path.rpartition("/")[2], "written": written}).encode()
 
 
-def recorded_content(fs: AbstractFileSystem, path: str) -> Content | None:
-    """A file's content, if its record shows that adnoun wrote those very bytes."""
+def own_content(fs: AbstractFileSystem, path: str) -> Content | None:
+    """The content of an export, figure or report, if it can be shown that adnoun wrote those very bytes."""
+    if recorded := _recorded_content(fs, path):
+        return recorded
+    folder, _, name = path.rpartition("/")
+    if _is_unrecorded_report(fs, folder, name):
+        content, artifacts = content_of(fs, path), f"{folder}/mlflow-artifacts"
+        copies = (copy for copy in fs.find(artifacts) if copy.endswith(f"/artifacts/{name}"))
+        if any(content_of(fs, copy) == content for copy in copies):
+            return content
+    return None
+
+
+def _recorded_content(fs: AbstractFileSystem, path: str) -> Content | None:
     with suppress(OSError, KeyError, TypeError):
         written = [Content(**each) for each in _small_json(fs, record_path(path))["written"]]
         if fs.size(path) in [each.size for each in written] and (found := content_of(fs, path)) in written:
@@ -177,7 +195,7 @@ def _recorded_entries(fs: AbstractFileSystem, folder: str, names: Collection[str
     own = records.union(filter(_SCRATCH.fullmatch, hidden))
     for name in names if records else ():
         path = f"{folder}/{name}"
-        if record_path(path).rpartition("/")[2] in records and recorded_content(fs, path):
+        if record_path(path).rpartition("/")[2] in records and _recorded_content(fs, path):
             own.add(name)
     return own
 

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from adnoun.queries.predict import predict
-from adnoun.report.page import write_report
+from adnoun.report.page import build_page, write_report
 from support.answered import FORMULA
 
 QUIET = [
@@ -59,6 +59,17 @@ def visit(browser, reports):
 @pytest.mark.parametrize("name", ["addresses", "soups"])
 def test_nothing_overflows_the_page_or_its_chart(visit, name, width):
     page = visit(name, width)
+    assert_nothing_overflows(page, width)
+
+
+def test_labels_fit_in_a_font_that_the_charts_were_not_measured_in(browser, addresses):
+    wide = "<style>svg text { font-family: monospace !important; letter-spacing: 2px }</style></head>"
+    with browser.new_page(viewport={"width": 1280, "height": 900}) as page:
+        page.set_content(build_page(addresses).replace("</head>", wide))
+        assert_nothing_overflows(page, 1280)
+
+
+def assert_nothing_overflows(page, width):
     page.evaluate("document.querySelectorAll('details').forEach((each) => each.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     clipped = page.evaluate("""[...document.querySelectorAll('svg text')].filter((text) => {

@@ -42,7 +42,9 @@ def test_an_interrupted_export_leaves_the_old_file(tmp_path):
 
     (tmp_path / "t.csv").write_text("old")
     with pytest.raises(KeyboardInterrupt):
-        export(pa.RecordBatchReader.from_batches(TABLE.schema, batches()), str(tmp_path / "t.csv"))
+        export(
+            pa.RecordBatchReader.from_batches(TABLE.schema, batches()), str(tmp_path / "t.csv"), force=True
+        )
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("t.csv", "old")]
 
 

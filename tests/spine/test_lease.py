@@ -58,3 +58,29 @@ def test_a_silent_holder_elsewhere_expires_and_then_may_not_publish(store, tmp_p
         os.utime(file, (0, time.time() - EXPIRY_SECONDS - 1))
         with Lease(store), pytest.raises(UserError, match="took over"):
             stalled.check()
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b'{"ho', b'{"host": "here", "pid": 1', b"\0\0\0", b"{}", b"[1]", b'{"rent": 7}', b"\xff"]
+)
+def test_a_half_written_lease_or_a_users_file_neither_blocks_nor_is_changed(store, tmp_path, content):
+    (tmp_path / "lease").mkdir()
+    files = [tmp_path / "lease" / name for name in ("7", "007", "²")]
+    for file in files:
+        file.write_bytes(content)
+        os.utime(file, (0, time.time() - 5))
+    with Lease(store) as lease:
+        files.append(tmp_path / "lease" / "99")
+        files[-1].write_bytes(content)
+        os.utime(files[-1], (0, time.time() - 5))
+        lease.check()
+        with pytest.raises(UserError, match="being written"), Lease(store):
+            pass
+    with Lease(store):
+        assert [file.read_bytes() for file in files] == [content] * 4
+
+
+def test_a_users_file_named_lease_stops_a_writer(store, tmp_path):
+    (tmp_path / "lease").write_text("mine")
+    with pytest.raises(UserError, match=r"Cannot write .*lease"), Lease(store):
+        pass

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from adnoun.commands.options import RunOption, WorkspaceOption
+from adnoun.commands.options import Force, RunOption, WorkspaceOption
 from adnoun.commands.questions import NoveltyOption, SetOption
 from adnoun.commands.showing import open_quickly, print_listings
 from adnoun.opening import DEFAULT_WORKSPACE
@@ -21,6 +21,7 @@ def report(
     log: Annotated[bool, typer.Option(help="Add the file to the run in MLflow.")] = True,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     run: RunOption = None,
+    force: Force = False,
 ) -> None:
     """Write the results as one HTML file."""
     opened = open_quickly(workspace, run)
@@ -29,7 +30,7 @@ def report(
     from adnoun.report.page import write_report
     from adnoun.tracking import log_or_warn, tracking_uri
 
-    path = write_report(opened, file, adjective or ())
+    path = write_report(opened, file, adjective or (), force, workspace)
     is_tracked = opened.stored_settings["tracking"]["enabled"]
     if log and is_tracked:
         log_or_warn(opened, path)
@@ -54,6 +55,7 @@ def chart(
     novelty: NoveltyOption = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     run: RunOption = None,
+    force: Force = False,
 ) -> None:
     """Save a chart as SVG, PDF or PNG, with its data."""
     opened = open_quickly(workspace, run)
@@ -62,8 +64,8 @@ def chart(
 
     *words, file = rest
     path = picture_path(file)
-    drawn = chart(opened, name, *words, set=set, novelty=novelty)
-    picture, data = drawn.save(path)
+    drawn = chart(opened, name, *words, set=set, novelty=novelty, conf=workspace)
+    picture, data = drawn.save(path, force=force)
     print(f"{drawn.title}. {drawn.caption}\nWrote {picture}, and its data to {data}.")
 
 

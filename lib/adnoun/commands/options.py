@@ -21,3 +21,6 @@ RunOption = Annotated[
     str | None, typer.Option("--run", help="A run's id or its study's name.", show_default="the latest")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace a file that adnoun did not write, unless a study reads it.")
+]

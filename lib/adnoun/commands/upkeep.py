@@ -1,10 +1,11 @@
 """Commands about the workspace itself."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
 
-from adnoun.commands.options import AsJson, Overrides, RunOption, WorkspaceOption
+from adnoun.commands.options import AsJson, Force, Overrides, RunOption, WorkspaceOption
 from adnoun.opening import DEFAULT_WORKSPACE, open_run, open_workspace
 
 
@@ -57,13 +58,17 @@ def export(
     file: Annotated[str, typer.Argument(help="Ending in .csv, .tsv, .parquet or .jsonl.")],
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     run: RunOption = None,
+    force: Force = False,
 ) -> None:
     """Write a table as CSV, TSV, Parquet or JSON Lines."""
     from adnoun.console import log
     from adnoun.export import export as write
     from adnoun.files import redact
+    from adnoun.workspace.study_inputs import study_inputs
 
-    rows = write(open_run(workspace, run).dataset(table).scanner().to_reader(), file)
+    opened = open_run(workspace, run)
+    reader = opened.dataset(table).scanner().to_reader()
+    rows = write(reader, file, partial(study_inputs, opened.store.uri, workspace), force)
     log.print(f"Wrote {rows:,} rows to {redact(file)}.")
 
 
@@ -82,11 +87,24 @@ def clean(
     unfinished: Annotated[
         bool, typer.Option("--unfinished", help="Also delete work that a failed or killed run could resume.")
     ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List what would go, and delete nothing.")
+    ] = False,
 ) -> None:
-    """Reclaim space. Without options, no result is lost."""
+    """Reclaim space, and list what was removed. Without options, no result is lost."""
     from rich.filesize import decimal
 
+    from adnoun.console import printable
+    from adnoun.wording import counted
     from adnoun.workspace.clean import clean as reclaim
 
-    cleaned = reclaim(open_workspace(workspace), keep, forget or [], unfinished)
-    print(f"Removed {cleaned.runs} runs and {cleaned.outputs} outputs, and freed {decimal(cleaned.bytes)}.")
+    cleaned = reclaim(open_workspace(workspace), keep, forget or [], unfinished, dry_run)
+    for run in cleaned.forgotten:
+        print(f"{'Would forget' if dry_run else 'Forgot'} run {run.id} of {printable(run.name)}.")
+    for path, size in cleaned.files.items():
+        print(f"{size:>13,} bytes  {path}")
+    remove, free = ("Would remove", "free") if dry_run else ("Removed", "freed")
+    print(
+        f"{remove} {counted(cleaned.runs, 'run')}, {counted(len(cleaned.output_keys), 'output')} and "
+        f"{counted(len(cleaned.files), 'file')}, and {free} {decimal(cleaned.bytes)}."
+    )

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,11 +11,12 @@ from adnoun.errors import NotEnoughData, UserError
 from adnoun.queries.spread import spread
 from adnoun.queries.study import Topic
 from adnoun.report import chaining_charts, word_charts
-from adnoun.report.chart import Chart, file_name, write_file
+from adnoun.report.chart import Chart, file_name
 from adnoun.report.spread_map import spread_map
 from adnoun.report.summary import topics
 from adnoun.wording import did_you_mean
 from adnoun.workspace import Run
+from adnoun.workspace.study_inputs import study_inputs
 
 
 class Kind(NamedTuple):
@@ -38,7 +41,15 @@ KINDS = {
 }
 
 
-def chart(run: Run, name: str, *words: str, set: str | None = None, novelty: str | None = None) -> Chart:
+def chart(
+    run: Run,
+    name: str,
+    *words: str,
+    set: str | None = None,
+    novelty: str | None = None,
+    conf: str | None = None,
+) -> Chart:
+    """`conf` is the study's settings file, where it is known."""
     key = name.lower().replace("_", "-")
     if key not in KINDS:
         guess = did_you_mean(key, KINDS)
@@ -47,19 +58,19 @@ def chart(run: Run, name: str, *words: str, set: str | None = None, novelty: str
     given = " ".join(words).split() if key == "history" else words
     if len(given) != len(wanted or ()):
         raise UserError(f"The chart {key} takes {' '.join(wanted or ()) or 'no word'}.")
-    if wanted is None:
-        return draw(Topic.of(run, set, novelty))
-    if set or novelty:
+    if wanted is not None and (set or novelty):
         raise UserError(f"The chart {key} is the same for every set and novelty rule.")
-    return draw(run, *given)
+    drawn = draw(Topic.of(run, set, novelty)) if wanted is None else draw(run, *given)
+    return replace(drawn, inputs=partial(study_inputs, run.store.uri, conf))
 
 
 def save_score_charts(run: Run, folder: Path) -> None:
-    """Precision by model and by period, for every set and rule that has one."""
+    """Precision by model and by period, for every set and rule that has one, into a new scratch folder."""
+    folder.mkdir(parents=True, exist_ok=True)
     for topic in topics(run):
         for draw in (chaining_charts.by_model, chaining_charts.by_period):
             with suppress(NotEnoughData):
                 drawn = draw(topic)
                 name = file_name(drawn.name, topic.set, topic.novelty)
-                write_file(folder / f"{name}.svg", drawn.svg().encode())
-                write_file(folder / f"{name}.data.csv", drawn.csv())
+                (folder / f"{name}.svg").write_bytes(drawn.svg().encode())
+                (folder / f"{name}.data.csv").write_bytes(drawn.csv())

@@ -31,8 +31,8 @@ def by_model(topic: Topic) -> Chart:
     axes.hlines(places, column(rows, "precision_low"), column(rows, "precision_high"), colours, linewidth=2)
     axes.scatter(column(rows, "precision"), places, 46, colours, zorder=3)
     for place, row in enumerate(rows):
-        edge = axes.get_yaxis_transform()
-        axes.text(1.15, place, f"{row['precision']:.1%}", transform=edge, ha="right", va="center")
+        edge, share = axes.get_yaxis_transform(), f"{row['precision']:.1%}"
+        axes.annotate(share, (1, place), (42, 0), edge, "offset points", ha="right", va="center")
         if row["model"] == "baseline":
             axes.axvline(row["precision"], color=MUTED, linewidth=0.8, linestyle=(0, (3, 3)))
     axes.set_xlim(0, 1.05 * max(column(rows, "precision_high")) or 1)

@@ -6,9 +6,8 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import matplotlib
@@ -17,8 +16,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from adnoun.errors import UserError
-from adnoun.export import export
+from adnoun.export import as_csv
 from adnoun.queries.sql import Row
+from adnoun.report.fitting import box_for_any_font, fit_labels
+from adnoun.saving import InputLister, no_inputs, refuse_folder, save
 
 INK, MUTED, RULE = "#1f2328", "#6b7280", "#e5e7eb"
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -67,26 +68,37 @@ class Chart:
     caption: str
     figure: Figure
     rows: Sequence[Row]
+    # The files that `save` must never replace.
+    inputs: InputLister = field(default=no_inputs, repr=False)
+
+    def __post_init__(self) -> None:
+        with styled():
+            fit_labels(self.figure)
 
     @property
     def data(self) -> pa.Table:
         return pa.Table.from_pylist(list(self.rows))
 
-    def save(self, path: str | os.PathLike[str]) -> tuple[Path, Path]:
-        """Write SVG, PDF or PNG as the suffix says, and the data beside it as NAME.data.csv."""
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> tuple[Path, Path]:
+        """Write SVG, PDF or PNG as the suffix says, and the data beside it as NAME.data.csv.
+
+        `force` replaces files that adnoun did not write, unless a study reads them.
+        """
         picture = picture_path(path)
-        content = self._drawn(picture.suffix.lower()[1:], dpi=300, bbox_inches="tight")
-        data = picture.with_suffix(".data.csv")
-        export(self.data.to_reader(), str(data))
-        write_file(picture, content)
+        data, format = picture.with_suffix(".data.csv"), picture.suffix.lower()[1:]
+        with styled():
+            box = box_for_any_font(self.figure) if format == "svg" else "tight"
+        drawn = self._drawn(format, dpi=300, bbox_inches=box)
+        save(
+            {str(picture): lambda file: file.write(drawn), str(data): lambda file: file.write(self.csv())},
+            self.inputs,
+            force,
+        )
         return picture, data
 
     def csv(self) -> bytes:
         """The data as `adnoun export` would write it."""
-        with TemporaryDirectory() as folder:
-            path = Path(folder, "data.csv")
-            export(self.data.to_reader(), str(path))
-            return path.read_bytes()
+        return as_csv(self.data)
 
     def svg(self) -> str:
         """An element for a web page. Several can share one, since no id is repeated."""
@@ -106,6 +118,7 @@ class Chart:
 
 
 def picture_path(path: str | os.PathLike[str]) -> Path:
+    refuse_folder(os.path.expanduser(path))
     picture = Path(path).expanduser()
     if picture.suffix.lower() not in FORMATS:
         raise UserError(f"Cannot tell the format of {picture}. End the file's name in {', '.join(FORMATS)}.")
@@ -115,14 +128,6 @@ def picture_path(path: str | os.PathLike[str]) -> Path:
 def file_name(*parts: str) -> str:
     """A name for a file, of words that the user may have chosen."""
     return re.sub(r"[^\w-]+", "-", "-".join(parts))[:80]
-
-
-def write_file(path: Path, content: bytes) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-    except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror or error}") from None
 
 
 @contextmanager
@@ -135,7 +140,7 @@ def styled() -> Iterator[None]:
 def canvas(
     height: float = HEIGHT, left: float = 0.75, right: float = 0.2, top: float = 0.1, bottom: float = 0.55
 ) -> tuple[Figure, Axes]:
-    """Margins are in inches. Fixing them saves Matplotlib a second drawing to measure them."""
+    """Margins are in inches. A `Chart` widens them if its labels need more room."""
     figure = Figure((WIDTH, height))
     box = left / WIDTH, bottom / height, 1 - (left + right) / WIDTH, 1 - (top + bottom) / height
     return figure, figure.add_axes(box)
@@ -162,7 +167,7 @@ def ranking(labels: Sequence[str], right: float = 0.2, top: float = 0.1) -> tupl
     """A canvas with a row for each label, the first on top."""
     names = list(map(short, labels))
     height = max(HEIGHT, 0.65 + top + 0.23 * len(names))
-    figure, axes = canvas(height, 0.2 + 0.082 * max(map(len, names)), right, top)
+    figure, axes = canvas(height, 0.2, right, top)
     axes.set_yticks(range(len(names)), names)
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.spines["left"].set_visible(False)

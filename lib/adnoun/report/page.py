@@ -24,8 +24,10 @@ from adnoun.report.findings import findings, scope
 from adnoun.report.paper import beside_the_paper
 from adnoun.report.provenance import provenance
 from adnoun.report.summary import comparison_listings, score_listing, topics
+from adnoun.saving import refuse_folder, save
 from adnoun.templating import render
 from adnoun.workspace import Run
+from adnoun.workspace.study_inputs import study_inputs
 
 if TYPE_CHECKING:
     from adnoun.report.chart import Chart
@@ -35,19 +37,29 @@ MAPS, SETS_CHARTED = 2, 4
 
 
 def write_report(
-    run: Run, path: str | os.PathLike[str] | None = None, adjectives: Sequence[str] = ()
+    run: Run,
+    path: str | os.PathLike[str] | None = None,
+    adjectives: Sequence[str] = (),
+    force: bool = False,
+    conf: str | None = None,
 ) -> Path:
-    """By default the file lies in the workspace, or in the working folder if that is remote."""
+    """By default the file lies in the workspace, or in the working folder if that is remote.
+
+    `conf` is the study's settings file, where it is known.
+    """
+    if path:
+        refuse_folder(os.path.expanduser(path))
     if path and Path(path).suffix.lower() not in (".html", ".htm"):
         raise UserError(
             f"The report's name must end in .html, and {path} does not. --workspace chooses a study."
         )
     page = build_page(run, adjectives)
-    from adnoun.report.chart import file_name, write_file
+    from adnoun.report.chart import file_name
 
     folder = "." if is_remote(run.store.uri) else run.store.uri
     target = Path(path).expanduser() if path else Path(folder, file_name("report", run.name) + ".html")
-    write_file(target, page.encode())
+    inputs = partial(study_inputs, run.store.uri, conf)
+    save({str(target): lambda file: file.write(page.encode())}, inputs, force)
     return target.absolute()
 
 

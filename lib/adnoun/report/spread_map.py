@@ -9,6 +9,7 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize
 from adnoun.queries.answer import during, span
 from adnoun.queries.spread import Spread
 from adnoun.report.chart import MUTED, WIDTH, Chart, canvas, short, styled
+from adnoun.report.fitting import text_widths
 
 _HEIGHT, _FOOT, _FONT = 4.4, 0.55, 9.5
 # Early nouns are dark and late ones warm. The palest yellows would vanish on white.
@@ -55,7 +56,7 @@ def spread_map(spread: Spread) -> Chart:
 
 def _label(axes: Axes, names: list[str], points: np.ndarray, links: np.ndarray, size: np.ndarray) -> None:
     """Put each name where it covers least of the points, the lines and the other names. Units are inches."""
-    halves = np.array([(len(name) * _FONT * 0.0037 + 0.01, _FONT * 0.0072) for name in names])
+    halves = np.array([(width / 2 + 0.01, _FONT * 0.0072) for width in text_widths(names, _FONT)])
     sides = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (0.8, 0.8), (-0.8, 0.8), (0.8, -0.8), (-0.8, -0.8)])
     centres = points + (halves + 0.05) * sides[0]
     along = np.linspace(links[:, 0], links[:, 1], 12).reshape(-1, 2)
@@ -67,7 +68,7 @@ def _label(axes: Axes, names: list[str], points: np.ndarray, links: np.ndarray, 
         covered = np.maximum(halves[at] + reaches[others] - gaps, 0).prod(axis=2).sum(axis=1)
         outside = np.maximum(np.abs(spots - size / 2) + halves[at] - size / 2, 0).sum(axis=1)
         centres[at] = spots[np.argmin(covered + outside)]
-    # Widths are estimates, so a name is anchored at the end that is by its point.
+    # A viewer may use another font, so a name is anchored at the end that is by its point.
     for name, centre, point, half in zip(names, centres, points, halves, strict=True):
         side = int(np.sign(centre[0] - point[0]))
         anchor = ("center", "left", "right")[side]

@@ -119,6 +119,21 @@ const savers = {
   },
 };
 
+// This browser's font may be wider than the one that the chart was measured in.
+function fitLabels(picture) {
+  const frame = picture.getBoundingClientRect();
+  if (!frame.width) return;
+  const view = picture.viewBox.baseVal;
+  const scale = view.width / frame.width;
+  const labels = [...picture.querySelectorAll("text")].map((text) => text.getBoundingClientRect());
+  const beyond = (side, sign) => scale * Math.max(0, ...labels.map((box) => sign * (box[side] - frame[side])));
+  const [left, top] = [beyond("left", -1), beyond("top", -1)];
+  const [width, height] = [view.width + left + beyond("right", 1), view.height + top + beyond("bottom", 1)];
+  picture.setAttribute("viewBox", `${view.x - left} ${view.y - top} ${width} ${height}`);
+  picture.setAttribute("height", `${(parseFloat(picture.getAttribute("width")) * height) / width}pt`);
+}
+
+document.querySelectorAll("figure svg").forEach(fitLabels);
 for (const button of document.querySelectorAll("[data-save]")) {
   const figure = button.closest("figure");
   const picture = figure.querySelector("svg");

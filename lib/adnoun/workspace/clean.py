@@ -1,51 +1,88 @@
 """Reclaiming space: forgetting runs, and deleting the rows and files that nothing names any more."""
 
+import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
+from adnoun.errors import UserError
+from adnoun.files import redact
+from adnoun.ownership import is_data_file, is_key_folder
 from adnoun.workspace.lease import Lease
 from adnoun.workspace.records import PART, Output, Run
 from adnoun.workspace.store import OUTPUT, TableStore
+from adnoun.workspace.study_inputs import files_read
 from adnoun.workspace.workspace import OUTPUTS, RUNS, Workspace
 
 
 @dataclass(frozen=True)
 class Cleaned:
-    runs: int
-    outputs: int
-    bytes: int
+    """What was removed. `files` gives the size of each file by its path inside the workspace."""
+
+    forgotten: list[Run]
+    output_keys: set[str]
+    files: dict[str, int]
+
+    @property
+    def runs(self) -> int:
+        return len(self.forgotten)
+
+    @property
+    def bytes(self) -> int:
+        return sum(self.files.values())
 
 
 def clean(
-    workspace: Workspace, keep: int | None = None, forget: Iterable[str] = (), unfinished: bool = False
+    workspace: Workspace,
+    keep: int | None = None,
+    forget: Iterable[str] = (),
+    unfinished: bool = False,
+    dry_run: bool = False,
 ) -> Cleaned:
-    """Delete what interrupted writes left behind, and more on request.
+    """Delete what interrupted writes left behind, and more on request. Only adnoun's own files go.
 
     `keep` forgets all but the latest runs of each study, `forget` forgets runs by id, and `unfinished`
-    gives up the work, such as shards read, that failed or killed runs could resume from.
+    gives up the work, such as shards read, that failed or killed runs could resume from. A `dry_run`
+    returns the same answer and changes nothing.
     """
-    store = workspace.store
-    with Lease(store):
-        before = store.fs.du(store.root)
-        runs, ledger = workspace.runs(), workspace.outputs()
-        doomed = {workspace.run(id).id for id in forget} | _surplus(runs, keep)
-        doomed |= {run.id for run in runs if unfinished and run.status == "failed"}
-        released = _named(output for run in runs if run.id in doomed for output in run.outputs.values())
-        staying = [output for run in runs if run.id not in doomed for output in run.outputs.values()]
-        if not unfinished:
-            staying += [
-                output for key, output in ledger.items() if key not in released and output.step != PART
-            ]
-        needed = _named(staying)
-        dropped = (set(ledger) if unfinished else released & set(ledger)) - needed
-        # In this order, an interruption never leaves a name without its rows.
-        store.delete(RUNS, doomed, "run_id")
-        store.delete(OUTPUTS, dropped, "key")
-        live = _named(output for key, output in ledger.items() if key not in dropped)
-        for table in store.names():
-            _sweep(store, table, live)
-        return Cleaned(len(doomed), len(dropped), max(0, before - store.fs.du(store.root)))
+    store, lease = workspace.store, Lease(workspace.store)
+    try:
+        if dry_run:
+            lease.require_free()
+            return _survey(workspace, keep, forget, unfinished)[0]
+        with lease:
+            cleaned, live = _survey(workspace, keep, forget, unfinished)
+            lease.check()
+            _remove(store, cleaned, live)
+            return cleaned
+    except OSError as error:
+        raise UserError(redact(f"Cannot clean the workspace {store.uri}: {error}")) from None
+
+
+def _survey(
+    workspace: Workspace, keep: int | None, forget: Iterable[str], unfinished: bool
+) -> tuple[Cleaned, set[str]]:
+    """What can go, and the keys of the rows that must stay."""
+    store, runs, ledger = workspace.store, workspace.runs(), workspace.outputs()
+    doomed = {workspace.run(id).id for id in forget} | _surplus(runs, keep)
+    doomed |= {run.id for run in runs if unfinished and run.status == "failed"}
+    released = _named(output for run in runs if run.id in doomed for output in run.outputs.values())
+    staying = [output for run in runs if run.id not in doomed for output in run.outputs.values()]
+    if not unfinished:
+        staying += [output for key, output in ledger.items() if key not in released and output.step != PART]
+    dropped = (set(ledger) if unfinished else released & set(ledger)) - _named(staying)
+    live = _named(output for key, output in ledger.items() if key not in dropped)
+    # A study may name one of our data files as its source. Their names are unique.
+    inputs = {_name(path) for path in files_read(workspace)}
+    files = {
+        path: size
+        for table in store.own_tables()
+        for path, size in _spare_files(store, table, live)
+        if _name(path) not in inputs
+    }
+    return Cleaned([run for run in runs if run.id in doomed], dropped, dict(sorted(files.items()))), live
 
 
 def _surplus(runs: list[Run], keep: int | None) -> set[str]:
@@ -63,18 +100,54 @@ def _named(outputs: Iterable[Output]) -> set[str]:
     return {key for output in outputs for keys in ([output.key], *output.tables.values()) for key in keys}
 
 
-def _sweep(store: TableStore, table: str, live: set[str]) -> None:
+def _spare_files(store: TableStore, table: str, live: Collection[str]) -> Iterator[tuple[str, int]]:
+    """The path and size of each of our files in a table that holds no live rows."""
     delta = store.open(table)
-    if delta is None:
-        return
-    if table in (RUNS, OUTPUTS):
-        delta.optimize.compact()
-    elif delta.metadata().partition_columns == [OUTPUT]:  # any other table is not ours
-        store.delete(table, store.keys(table) - live)
-        delta.update_incremental()
-        delta.vacuum(0, dry_run=False, enforce_retention_duration=False, full=True)
-        # Vacuum leaves empty folders and Hadoop's hidden checksums.
-        for folder in store.fs.ls(f"{store.root}/{table}", detail=False):
-            column, _, key = folder.rpartition("/")[2].partition("=")
-            if column == OUTPUT and key not in live:
-                store.fs.rm(folder, recursive=True)
+    columns = [field.name for field in delta.schema().fields] if delta else None
+    committed = set(map(_name, delta.file_uris())) if delta else set()
+    for folder in _key_folders(store, table):
+        is_live = _name(folder).partition("=")[2] in live
+        if is_live and delta is None:
+            continue
+        for file in _entries(store, f"{store.root}/{folder}", "file"):
+            name = _name(file["name"])
+            # A checksum stays as long as its file does.
+            is_needed = is_live and name.removeprefix(".").removesuffix(".crc") in committed
+            if not is_needed and is_data_file(store.fs, file["name"], columns):
+                yield f"{folder}/{name}", file["size"]
+
+
+def _remove(store: TableStore, cleaned: Cleaned, live: set[str]) -> None:
+    # In this order, an interruption never leaves a name without its rows.
+    store.delete(RUNS, [run.id for run in cleaned.forgotten], "run_id")
+    store.delete(OUTPUTS, cleaned.output_keys, "key")
+    for ledger in filter(None, map(store.open, (RUNS, OUTPUTS))):
+        ledger.optimize.compact()
+    tables = store.own_tables()
+    for table in tables:
+        store.delete(
+            table, [key for key in store.keys(table) - live if is_key_folder(f"{OUTPUT}={key}", table)]
+        )
+    # Delta's own vacuum is of no use: it deletes every file in a table's folder that the log does not name.
+    for path in cleaned.files:
+        with suppress(FileNotFoundError):
+            store.fs.rm_file(f"{store.root}/{path}")
+    for table in tables if store.is_local else ():
+        for folder in _key_folders(store, table):
+            with suppress(OSError):  # only an empty folder goes
+                os.rmdir(f"{store.root}/{folder}")
+
+
+def _key_folders(store: TableStore, table: str) -> list[str]:
+    names = (_name(folder["name"]) for folder in _entries(store, f"{store.root}/{table}", "directory"))
+    return [f"{table}/{name}" for name in names if is_key_folder(name, table)]
+
+
+def _entries(store: TableStore, folder: str, kind: str) -> list[dict[str, Any]]:
+    """A folder's files or its subfolders. adnoun makes no links, so it neither follows nor removes them."""
+    listed = store.fs.ls(folder, detail=True)
+    return [entry for entry in listed if entry["type"] == kind and not entry.get("islink")]
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]

@@ -8,11 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 from deltalake import DeltaTable, WriterProperties, write_deltalake
-from deltalake.exceptions import TableNotFoundError
+from deltalake.exceptions import DeltaError, TableNotFoundError
 from deltalake.transaction import AddAction
 
 from adnoun.errors import UserError
 from adnoun.files import filesystem, is_remote, redact
+from adnoun.ownership import (
+    DELTA_LOG,
+    LEDGER_COLUMNS,
+    TABLE_MARKER,
+    UNMARKED_TABLES,
+    first_bytes,
+    is_key_folder,
+)
 
 if TYPE_CHECKING:
     import pyarrow.dataset as ds
@@ -21,6 +29,7 @@ if TYPE_CHECKING:
 OUTPUT = "output"
 # Small enough for Parquet's statistics to skip most of a sorted table.
 _ROW_GROUP_ROWS, _ROW_GROUP_BYTES = 1 << 17, 4 << 20
+_MOVE_IT = "Move it away, or set workspace to another folder."
 
 
 @dataclass(frozen=True)
@@ -47,22 +56,48 @@ class TableStore:
             )
         # deltalake refuses an http endpoint unless told; the user who names one means it.
         self._options = {"allow_http": "true"} if is_remote(uri) else None
+        self.is_local = not is_remote(uri)
+        self._claimed: set[str] = set()
 
     def location(self, table: str) -> str:
         return f"{self.uri}/{table}"
 
-    def names(self) -> list[str]:
-        """The tables that exist."""
-        folders = self.fs.ls(self.root, detail=False)
-        return sorted(path.rsplit("/", 1)[1] for path in folders if self.fs.exists(f"{path}/_delta_log"))
+    def own_tables(self) -> list[str]:
+        """The tables of outputs that adnoun made here. A user's table, a copy or a link is none of them."""
+        listed = self.fs.ls(self.root, detail=True)
+        folders = (entry for entry in listed if entry["type"] == "directory" and not entry.get("islink"))
+        names = {entry["name"].rpartition("/")[2] for entry in folders} - set(LEDGER_COLUMNS)
+        named_by_us = (name for name in names if name in UNMARKED_TABLES or self._marked_as(name) == name)
+        return sorted(name for name in named_by_us if not self._is_foreign(name))
+
+    def claim(self, table: str) -> None:
+        """Mark a folder as one of our tables before writing to it. Stops if it holds somebody else's."""
+        if table in self._claimed:
+            return
+        if self._is_foreign(table):
+            raise self._not_ours(table)
+        try:
+            self.fs.makedirs(f"{self.root}/{table}", exist_ok=True)
+            if not self._marked_as(table):
+                self.fs.pipe_file(f"{self.root}/{table}/{TABLE_MARKER}", table.encode())
+        except FileExistsError:
+            raise self._not_ours(table) from None
+        except OSError as error:
+            raise UserError(redact(f"Cannot write {self.location(table)}: {error}")) from None
+        self._claimed.add(table)
 
     def open(self, table: str) -> DeltaTable | None:
-        if not self.fs.exists(f"{self.root}/{table}/_delta_log"):
+        if not self.fs.exists(f"{self.root}/{table}/{DELTA_LOG}"):
             return None
         try:
-            return DeltaTable(self.location(table), storage_options=self._options)
+            return self._existing(table)
         except TableNotFoundError:  # its first commit never finished
             return None
+        except DeltaError as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise UserError(
+                redact(f"Cannot read {self.location(table)} as a Delta table ({cause}). {_MOVE_IT}")
+            ) from None
 
     def snapshot(self, table: str, keys: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
         """The data files of these outputs, and the schema of their columns in Spark's JSON form."""
@@ -87,10 +122,13 @@ class TableStore:
         delta = self.open(ledger)
         if delta is None:
             return []
+        if not _has_our_form(ledger, delta):
+            raise self._not_ours(ledger)
         return pa.table(QueryBuilder().register("ledger", delta).execute("select * from ledger")).to_pylist()
 
     def append(self, table: str, rows: pa.Table) -> None:
         """Commit rows that the driver holds. They carry their output's key, unless the table is a ledger."""
+        self.claim(table)
         group = min(_ROW_GROUP_ROWS, 1 + _ROW_GROUP_BYTES * len(rows) // max(rows.nbytes, 1))
         write_deltalake(
             self.location(table),
@@ -104,6 +142,7 @@ class TableStore:
 
     def create(self, table: str, schema: pa.Schema) -> None:
         """Make sure that there is a table of outputs with these columns."""
+        self.claim(table)
         if self.open(table) is None:
             self.append(table, schema.append(pa.field(OUTPUT, pa.string())).empty_table())
 
@@ -128,12 +167,37 @@ class TableStore:
     def keys(self, table: str) -> set[str]:
         """The outputs that have rows in a table."""
         delta = self.open(table)
-        return set() if delta is None else {partition[OUTPUT] for partition in delta.partitions()}
+        return set() if delta is None else _keys(delta)
 
     def delete(self, table: str, keys: Iterable[str], column: str = OUTPUT) -> None:
         # Keys are our own hexadecimal fingerprints, never users' text.
         if listed := ", ".join(f"'{key}'" for key in keys):
             self._existing(table).delete(f"{column} in ({listed})")
+
+    def _marked_as(self, table: str) -> str:
+        return (first_bytes(self.fs, f"{self.root}/{table}/{TABLE_MARKER}") or b"").decode(errors="replace")
+
+    def _is_foreign(self, table: str) -> bool:
+        """Whether a folder holds a Delta table of the user's, or her copy of another of ours."""
+        marked_as = self._marked_as(table)
+        if marked_as not in ("", table):
+            return True
+        try:
+            delta = self.open(table)
+        except UserError:
+            return True
+        if delta is None:
+            return False
+        if not _has_our_form(table, delta):
+            return True
+        keys = set() if marked_as else _keys(delta)
+        return bool(keys) and not any(is_key_folder(f"{OUTPUT}={key}", table) for key in keys)
+
+    def _not_ours(self, table: str) -> UserError:
+        place = redact(self.location(table))
+        return UserError(
+            f"adnoun needs {place} for its table {table}, but did not write what is there. {_MOVE_IT}"
+        )
 
     def _existing(self, table: str) -> DeltaTable:
         return DeltaTable(self.location(table), storage_options=self._options)
@@ -141,3 +205,13 @@ class TableStore:
     @staticmethod
     def _files(delta: DeltaTable, keys: Sequence[str]) -> list[str]:
         return sorted(delta.file_uris(file_pruning_predicate=[(OUTPUT, "in", list(keys))])) if keys else []
+
+
+def _keys(delta: DeltaTable) -> set[str]:
+    return {partition[OUTPUT] for partition in delta.partitions() if partition.get(OUTPUT)}
+
+
+def _has_our_form(table: str, delta: DeltaTable) -> bool:
+    if table in LEDGER_COLUMNS:
+        return LEDGER_COLUMNS[table] <= {field.name for field in delta.schema().fields}
+    return delta.metadata().partition_columns == [OUTPUT]
