@@ -11,6 +11,7 @@ from fnmatch import translate
 from functools import cached_property
 
 from adnoun.errors import UserError
+from adnoun.ownership import MARKER
 from adnoun.wording import some
 
 _NAMED_IN_A_NOTE = 10
@@ -130,6 +131,10 @@ def notes_on(skipped: Iterable[Skipped]) -> list[str]:
     names = defaultdict(list)
     for item in skipped:
         names[item.reason].append(item.name)
+    for marker in [name for name in names[Reason.OURS] if name.rpartition("/")[2] == MARKER]:
+        folder = marker.removesuffix(MARKER)
+        others = [name for name in names[Reason.OURS] if not name.startswith(folder)]
+        names[Reason.OURS] = [*others, f"the workspace in {folder or './'}"]
     return [
         f"{text}: {len(names[reason]):,} ({some(names[reason], _NAMED_IN_A_NOTE)})."
         for reason, text in _NOTES.items()

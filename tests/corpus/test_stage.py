@@ -141,7 +141,7 @@ def test_a_study_among_its_texts_reads_only_the_texts(study, tmp_path):
     notes = " ".join(second.outputs["corpus"].notes)
     for told in (
         "left out: 1 (.draft.txt)",
-        "all.csv",
+        "2 (all.csv, the workspace in work/)",
         "latest.txt is the same file as 1860.txt",
         "1 (1860 repeats café 1850)",
     ):

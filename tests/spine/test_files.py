@@ -27,7 +27,7 @@ def test_text_is_decompressed_and_tidied(tmp_path):
 
 def test_a_cut_archive_is_named(tmp_path):
     (tmp_path / "a.gz").write_bytes(gzip.compress(b"words " * 100)[:-6])
-    with pytest.raises(UserError, match=r"Cannot read .*a\.gz"), open_text(str(tmp_path / "a.gz")) as text:
+    with pytest.raises(UserError, match=r"a\.gz is damaged"), open_text(str(tmp_path / "a.gz")) as text:
         text.read()
 
 
