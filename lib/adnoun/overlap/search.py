@@ -135,7 +135,7 @@ class _Probes:
         rows = rows[self.sources[self._samples[rows]] != at]
         samples, excess = self._samples[rows], theirs[rows] - self.counts[rows]
         per_sample = partial(np.bincount, minlength=len(self.sources))
-        findings.comparisons += np.count_nonzero(per_sample(samples))
+        findings.comparisons += int(np.count_nonzero(per_sample(samples)))
         terms = rows[(per_sample(samples[excess > 0]) == 0)[samples]]
         findings.add_terms(terms, theirs[terms], theirs[terms], np.full(len(terms), at))
 

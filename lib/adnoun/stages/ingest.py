@@ -25,7 +25,8 @@ from adnoun.wording import indented
 def build(job: Job) -> None:
     counts = job.settings.counts
     skipped: list[Skipped] = []
-    sources, identical = without_identical(counts, list_sources(counts, job.output.revision, skipped))
+    listed = list_sources(counts, job.output.revision or 1, skipped)
+    sources, identical = without_identical(counts, listed)
     for note in notes_on(skipped):
         job.note(note)
     finished = job.finished_parts(source.key for source in sources)
