@@ -17,7 +17,7 @@ from adnoun.errors import UserError
 
 # `peek` on an unpacked stream sees this many bytes of its start.
 BUFFER_BYTES = 1 << 16
-_PACKED_BYTES = 1 << 19
+_PACKED_BYTES = 1 << 17
 _DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {
     rb"\x1f(\x8b|\Z)": partial(igzip_lib.IgzipDecompressor, flag=igzip_lib.DECOMP_GZIP),
     rb"BZh[1-9](1AY&SY|\x17rE8P\x90)": bz2.BZ2Decompressor,
