@@ -8,6 +8,7 @@ import traceback
 from contextlib import closing
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 from mlflow import MlflowClient
 
@@ -62,7 +63,9 @@ def test_results_outlast_a_dead_server_and_are_logged_later(folder, study, tmp_p
         client = MlflowClient(address)
         [logged] = client.search_runs([client.get_experiment_by_name("adnoun").experiment_id])
         assert logged.data.tags["adnoun.run_id"] == run.id
-        assert "settings.json" in [artifact.path for artifact in client.list_artifacts(logged.info.run_id)]
+        log_run(run, folder / "counts.csv")
+        names = {artifact.path for artifact in client.list_artifacts(logged.info.run_id)}
+        assert {"settings.json", "counts.csv"} <= names
 
 
 KILLED_WHILE_MAKING_THE_DATABASE = """
@@ -177,3 +180,14 @@ def test_the_trackers_password_is_not_shown(original, site, monkeypatch, passwor
     with pytest.raises(UserError, match="Could not log") as raised:
         log_run(Workspace(original).run())
     assert "KRET" not in "".join(traceback.format_exception(raised.value))
+
+
+def test_a_sources_credentials_are_stored_nowhere(site, study, tmp_path, capsys):
+    site.files["a@b.csv"] = b"adjective,noun,year,count\nhumid,air,1900,5\n"
+    url = site.url.replace("//", "//me:S@ [KRET]:%@") + "/a@b.csv?token=KRET&date=20260104"
+    run = study(tmp_path, f"counts.sources = '{url}'", "tracking.enabled=true", stage="ingest")
+    assert run.arrow("counts")["count"].to_pylist() == [5]
+    assert all(login and "KRET" in query for login, query in site.logins)
+    tables = [pq.read_table(path).to_pylist() for path in (tmp_path / "work").rglob("part-*.parquet")]
+    assert "/a@b.csv" in str(tables)
+    assert "KRET" not in f"{tables} {capsys.readouterr()} {contents(tmp_path / 'work')}"

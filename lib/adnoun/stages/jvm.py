@@ -11,6 +11,8 @@ from adnoun.urls import redact
 
 # Spark's own pattern for properties that it does not show.
 _SECRET_PROPERTY = re.compile(r"secret|password|token|access[._]?key", re.IGNORECASE)
+# All that Spark says when it has stopped itself while starting.
+_GAVE_UP_ON_MASTER = re.compile("on a stopped SparkContext|on a running MetricsSystem")
 _NOT_A_CAUSE = re.compile(
     r"\s*$|\s+(at |\.\.\. )|WARNING|Picked up|NOTE|Run with --help|.*An error occurred while calling"
     r"|Error: (Could not create the Java|A fatal exception)|Error occurred during init"
@@ -47,14 +49,16 @@ def _is_secret(key: str, value: str) -> bool:
 
 def start_failure(complaint: str, properties: Mapping[str, str]) -> UserError:
     """The error for a Spark that did not start, from what Java said."""
+    if _GAVE_UP_ON_MASTER.search(complaint):
+        complaint = "its master does not answer, or asks for a secret (spark.authenticate.secret)."
     return UserError(
-        f"Spark could not start: {java_cause(complaint, properties)}\n"
+        f"Spark could not start: {_java_cause(complaint, properties)}\n"
         "Check master, memory and properties under [spark] in the settings. "
         "For Spark's own log, set the environment variable ADNOUN_SPARK_LOG=warn."
     )
 
 
-def java_cause(complaint: str, properties: Mapping[str, str]) -> str:
+def _java_cause(complaint: str, properties: Mapping[str, str]) -> str:
     """The messages in Java's output, without its stack traces and without secrets."""
     for key, value in properties.items():
         if _SECRET_PROPERTY.search(key) and len(value) > 3:
