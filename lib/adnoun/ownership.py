@@ -30,7 +30,8 @@ LEDGER_COLUMNS = {
 UNMARKED_TABLES = {
     *("pairs", "totals", "counts", "sentences", "vectors", "surprise", "surprise_correlations"),
     *("scores", "noun_scores", "predictions", "periods", "pooled", "intervals", "controls", "coverage"),
-    *("bandwidths", "by_frequency", "mechanisms"),
+    *("bandwidths", "by_frequency", "mechanisms", "novel_pairs", "adjective_sets"),
+    *("comparison", "calibration"),
     *("usages", "sentence_senses", "phrases", "senses", "phrase_models", "idiom_words", "idiom_scores"),
 }
 
@@ -90,7 +91,7 @@ def _is_workspace_entry(fs: AbstractFileSystem, path: str, place: str, name: str
     if place == LEASES:
         return name.isdigit() and could_be_lease(first_bytes(fs, path))
     if place == "mlflow-artifacts":
-        return bool(re.fullmatch("[0-9a-f]{32}", name))
+        return bool(re.fullmatch(r"[0-9a-f]{32}|adnoun\.db(-journal|-wal|-shm)?|\.mlflow-\w{8}", name))
     if place in LEDGER_COLUMNS and is_data_file_name(name):
         columns = _parquet_columns(fs, path)
         return columns is None or columns >= LEDGER_COLUMNS[place]

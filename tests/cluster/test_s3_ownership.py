@@ -31,7 +31,7 @@ def run(tmp_path_factory):
         write_counts(folder / "counts.csv")
         fs.put_file(str(folder / "counts.csv"), "owning/work/counts/mine.csv")
         settings = {"workspace": WORKSPACE, "counts": {"sources": f"{WORKSPACE}/counts/mine.csv"}}
-        yield run_study(parse_settings(settings | {"tracking": {"enabled": False}}), "counts")
+        yield run_study(parse_settings(settings | {"tracking": {"enabled": False}}), "ingest")
         type(fs).clear_instance_cache()
 
 

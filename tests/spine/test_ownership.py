@@ -124,6 +124,17 @@ def test_clean_frees_exactly_what_killed_runs_left_and_lists_it(here, run, capsy
     assert listed()[0] == {}
 
 
+def test_clean_frees_what_spark_wrote(tmp_path, spark):
+    workspace = Workspace(tmp_path, create=True)
+    workspace.store.claim("later_table")
+    rows = spark.sql(f"select 1 as count, '{KEY}-00aa11' as output")
+    rows.write.format("delta").mode("append").partitionBy("output").save(str(tmp_path / "later_table"))
+    written = files_in(tmp_path / "later_table" / f"output={KEY}-00aa11")
+    assert sorted(path.suffix for path in written) == [".crc", ".parquet"]
+    assert clean(workspace).bytes == sum(map(len, written.values()))
+    assert not list(tmp_path.glob("*/output=*"))
+
+
 def test_clean_follows_no_link(here, run):
     leave_leftovers(run)
     (here / "elsewhere").mkdir()

@@ -145,8 +145,10 @@ def _key_folders(store: TableStore, table: str) -> list[str]:
 
 def _entries(store: TableStore, folder: str, kind: str) -> list[dict[str, Any]]:
     """A folder's files or its subfolders. adnoun makes no links, so it neither follows nor removes them."""
-    listed = store.fs.ls(folder, detail=True)
-    return [entry for entry in listed if entry["type"] == kind and not entry.get("islink")]
+    with suppress(FileNotFoundError):  # an object store may still list a folder that has been emptied
+        listed = store.fs.ls(folder, detail=True)
+        return [entry for entry in listed if entry["type"] == kind and not entry.get("islink")]
+    return []
 
 
 def _name(path: str) -> str:
