@@ -8,17 +8,19 @@ from typing import TYPE_CHECKING
 
 from adnoun.accidents import explain_accident
 from adnoun.console import log
-from adnoun.errors import NotEnoughData
+from adnoun.errors import NotEnoughData, UserError
 from adnoun.plan import REVISIONS, Step, is_brief, plan, wanted
 from adnoun.reuse import StoredOutputs
 from adnoun.settings import Settings
 from adnoun.stages.engine import Engine
 from adnoun.stages.job import Job
 from adnoun.stages.session import explain_failure
-from adnoun.tracking import log_or_warn, prepare_tracking
+from adnoun.tracking import log_or_warn, prepare_tracking, tracking_uri
+from adnoun.urls import is_remote
 from adnoun.workspace import Output, Run, Workspace
 from adnoun.workspace.lease import Lease
 from adnoun.workspace.records import now
+from adnoun.workspace.workspace import OUTPUTS, RUNS
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -30,6 +32,8 @@ def run_study(settings: Settings, stage: str | None = None, spark: "SparkSession
     chosen = wanted(steps, stage)
     workspace = Workspace(settings.workspace, create=True)
     with Lease(workspace.store) as lease:
+        for ledger in (RUNS, OUTPUTS):  # a user's own table of that name stops the run before its work
+            workspace.store.claim(ledger)
         execution = _Execution(settings, stage or "run", workspace, lease)
         meanwhile = partial(prepare_tracking, workspace.uri) if settings.tracking.enabled else None
         with Engine(settings, workspace.store, spark, is_brief(steps), meanwhile) as engine:
@@ -56,6 +60,7 @@ class _Execution:
             log.print(step.name, style="bold")
             key = step.key({name: earlier.key for name, earlier in upstream.items()})
             blank = Output(key, step.name, inputs=step.versions(), revision=REVISIONS[step.name])
+            blank.workspace = self.workspace.uri if not is_remote(self.workspace.uri) else None
             job = Job(self.settings, self.workspace, self.lease, engine, upstream, blank)
             try:
                 _build(step, job)
@@ -75,6 +80,9 @@ class _Execution:
         # A single stage's run also shows the study's other results, where they are current.
         outputs = self.stored.all_current(steps, self.outputs)
         if latest := _latest_if_same(self.workspace, self.settings, outputs):
+            if self.settings.tracking.enabled:
+                with suppress(UserError):
+                    tracking_uri(self.workspace.uri)  # tells a moved workspace's database where it now is
             return latest
         self.lease.check()
         run = self.workspace.publish(self.settings.public(), self.command, outputs, self.started)

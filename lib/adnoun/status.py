@@ -87,8 +87,7 @@ def differences(first: Run, second: Run) -> list[dict[str, Any]]:
 
 
 def _inputs(run: Run) -> dict[str, Any]:
-    files = (file for output in run.outputs.values() for file in output.inputs)
-    return {run.relocated(file["uri"]): f"{file['size']} bytes, {file['version']}" for file in files}
+    return {uri: f"{file['size']} bytes, {file['version']}" for uri, file in run.inputs().items()}
 
 
 def _figures(run: Run) -> dict[str, Any]:

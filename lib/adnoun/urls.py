@@ -6,7 +6,7 @@ A URL's credentials are its user name, its password and its query. A URL from a 
 
 import os
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 from adnoun.errors import UserError
@@ -132,6 +132,15 @@ def redact(text: str) -> str:
             # A known query may be the start of a longer one.
             text = re.sub(re.escape(piece) + (_REST_OF_WORD if piece[0] == "?" else ""), "", text)
     return _URL_IN_TEXT.sub(lambda match: _public(match[0]), text)
+
+
+def redact_values(value: Any) -> Any:
+    """As `redact`, for every string in a JSON value."""
+    if isinstance(value, dict):
+        return {key: redact_values(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [redact_values(item) for item in value]
+    return redact(value) if isinstance(value, str) else value
 
 
 def _public(word: str) -> str:

@@ -88,7 +88,7 @@ def test_rows_that_no_run_names_are_invisible_and_reclaimed(first, again, tmp_pa
     _, before = first
     workspace = Workspace(tmp_path / "work")
     stray = before.arrow("counts")
-    workspace.store.append("counts", stray.append_column("output", pa.repeat("abc", len(stray))))
+    workspace.store.append("counts", stray.append_column("output", pa.repeat("a" * 20, len(stray))))
     assert workspace.run().arrow("counts").num_rows == stray.num_rows
     clean(workspace)
     assert workspace.store.keys("counts") == set(before.keys["counts"])
@@ -126,3 +126,11 @@ def test_mistakes_end_with_status_2_and_a_cure(first, tmp_path, capsys):
     assert "no such file" in command(capsys, "run", tmp_path / "none.toml", status=2).err
     (tmp_path / "adnoun.json").write_text('{"format": 99}')
     assert "Upgrade adnoun" in command(capsys, "status", "-w", tmp_path, status=2).err
+
+
+@pytest.mark.parametrize("content", ['{"format": 1, "mine": true}', '["notes"]', "my notes"])
+def test_a_users_file_with_the_markers_name_is_left_alone(tmp_path, content):
+    (tmp_path / "adnoun.json").write_text(content)
+    with pytest.raises(UserError, match="not a file that adnoun wrote"):
+        Workspace(tmp_path, create=True)
+    assert (tmp_path / "adnoun.json").read_text() == content

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from adnoun.chaining.history import History
 from adnoun.chaining.study import Findings, Source, Study
 from adnoun.chaining.workers import in_this_process
-from adnoun.count_tables import SCHEMA
 from adnoun.errors import UserError
+from adnoun.pair_batches import SCHEMA
 from adnoun.periods import study_periods
 from adnoun.settings.chaining import ChainingSettings
 from adnoun.settings.load import validated

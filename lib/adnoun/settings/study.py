@@ -12,7 +12,7 @@ from adnoun.settings.corpus import CorpusSettings
 from adnoun.settings.counts import CountsSettings, WordLists
 from adnoun.settings.idioms import IdiomsSettings
 from adnoun.settings.vectors import VectorsSettings
-from adnoun.urls import is_remote, is_web, redact
+from adnoun.urls import is_remote, is_web, redact_values
 
 GOOGLE_YEARS = (1800, 9999)
 _MASTER = re.compile(
@@ -145,12 +145,4 @@ class Settings(Section):
     def public(self) -> dict[str, Any]:
         """The settings as JSON values that are safe to store and log."""
         unfed = set() if self.corpus.sources else {"idioms"}
-        return _redacted(self.model_dump(mode="json", exclude=unfed))
-
-
-def _redacted(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _redacted(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_redacted(item) for item in value]
-    return redact(value) if isinstance(value, str) else value
+        return redact_values(self.model_dump(mode="json", exclude=unfed))

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adnoun.chaining.history import History
-from adnoun.count_tables import SCHEMA as COUNTS
 from adnoun.errors import NotEnoughData, UserError
 from adnoun.files import redact
+from adnoun.pair_batches import SCHEMA as COUNTS
 from adnoun.settings.vectors import MAIN, VectorSource
 from adnoun.stages.job import Job
 from adnoun.vectors.catalogue import VectorFile, find_vector_files

@@ -179,4 +179,5 @@ class Job:
             yield
 
     def _append(self, table: str, rows: "DataFrame | pa.Table") -> None:
+        self._store.claim(table)
         (self._store if isinstance(rows, pa.Table) else self._engine).append(table, rows)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import pyarrow as pa
 
 from adnoun.errors import UserError
-from adnoun.files import is_remote
+from adnoun.urls import is_remote, redact, redact_values
 from adnoun.wording import did_you_mean
 from adnoun.workspace.store import TableStore
 from adnoun.workspace.stored_rows import StoredRows
@@ -47,6 +47,8 @@ class Output:
     missing: list[str] = field(default_factory=list)
     # The step's number in `plan.REVISIONS`. Workspaces of format 1 do not record it.
     revision: int | None = None
+    # The folder that the workspace was in, which tells where `inputs` lie after a move.
+    workspace: str | None = None
     seconds: float = 0.0
     created: datetime = field(default_factory=now)
 
@@ -100,10 +102,11 @@ class Run(Tables):
         self.command: str = row["command"]
         self.status: Literal["finished", "failed"] = row["status"]
         self.failed_step: str = row["failed_step"]
-        self.error: str = row["error"]
+        # Release 0.1.0 could store a password that held a slash.
+        self.error: str = redact(row["error"])
         self.started: datetime = row["started"]
         self.ended: datetime = row["ended"]
-        self.stored_settings: dict[str, Any] = json.loads(row["settings"])
+        self.stored_settings: dict[str, Any] = redact_values(json.loads(row["settings"]))
         named = json.loads(row["outputs"])
         self.outputs = {step: ledger[key] for step, key in named.items() if key in ledger}
         super().__init__(store, self.outputs.values())
@@ -128,12 +131,20 @@ class Run(Tables):
 
     def input_paths(self) -> set[str]:
         """The files that the run read, both where they lay then and where they lie now."""
-        then = [file["uri"] for output in self.outputs.values() for file in output.inputs]
-        return {*then, *self.relocated(then)}
+        then = (file["uri"] for output in self.outputs.values() for file in output.inputs)
+        return {*then, *self.inputs()}
 
-    def relocated(self, value: Any) -> Any:
+    def inputs(self) -> dict[str, dict[str, Any]]:
+        """The size and version of each file that the run read, by the place where it lies now."""
+        return {
+            self.relocated(file["uri"], output.workspace): file
+            for output in self.outputs.values()
+            for file in output.inputs
+        }
+
+    def relocated(self, value: Any, then: str | None = None) -> Any:
         """A stored value, in which each path that has moved along with the workspace is the new one."""
-        then, now = self.stored_settings["workspace"], self.store.uri
+        then, now = then or self.stored_settings["workspace"], self.store.uri
         if then == now or is_remote(then) or is_remote(now):
             return value
         if isinstance(value, dict):

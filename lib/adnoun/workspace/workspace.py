@@ -59,9 +59,15 @@ class Workspace:
 
     def _checked_format(self, content: bytes) -> int:
         try:
-            found = int(json.loads(content)["format"])
+            marker = json.loads(content)
+            found = int(marker["format"])
         except (ValueError, KeyError, TypeError):
-            raise UserError(f'{self.uri}/{MARKER} is damaged. It should read {{"format": N}}.') from None
+            found = 0
+        if found < 1 or (found <= FORMAT and len(marker) > 1):
+            raise UserError(
+                f"{self.uri}/{MARKER} is not a file that adnoun wrote, or is damaged. If it is yours, move "
+                f'it or set workspace to another folder. If not, it should read {{"format": {FORMAT}}}.'
+            )
         if found > FORMAT:
             raise UserError(
                 f"The workspace {self.uri} has format {found}, and this adnoun reads format {FORMAT}. "
