@@ -98,7 +98,7 @@ def test_cutting_a_file_into_pieces_changes_nothing(read, monkeypatch, name):
 def test_compressed_files(read, suffix, module):
     packed = module.compress(FILES["a.conllu"].encode())
     assert pairs_of(read(f"a.conllu.{suffix}", packed)) == ["old house", "cold wind"]
-    with pytest.raises(UserError, match=f"Cannot read .*a.conllu.{suffix}"):
+    with pytest.raises(UserError, match=f"a.conllu.{suffix} is damaged"):
         read(f"a.conllu.{suffix}", packed[:-20])
 
 
