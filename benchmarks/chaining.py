@@ -10,55 +10,55 @@ import numpy as np
 import pyarrow.parquet as pq
 from threadpoolctl import threadpool_limits
 
-from adnoun.chaining.history import History
-from adnoun.chaining.models import Exemplar
-from adnoun.chaining.sets import EVERY_ADJECTIVE
-from adnoun.chaining.study import Source, Study
-from adnoun.chaining.transition import Topic, Trial, try_block
-from adnoun.chaining.waves import waves
-from adnoun.chaining.workers import Sweep, in_this_process, sweep
+from adnoun.chaining.adjective_sets import EVERY_ADJECTIVE
+from adnoun.chaining.evaluation.period_batches import period_batches
+from adnoun.chaining.evaluation.transition import QuestionKey, Request, score_block
+from adnoun.chaining.evaluation.workers import BlockWork, in_this_process, map_blocks
+from adnoun.chaining.models.paper import Exemplar
+from adnoun.chaining.study import ChainingStudy, PeriodVectors
+from adnoun.counts.by_period import CountsByPeriod
 from adnoun.periods import study_periods
 from adnoun.settings.chaining import ChainingSettings
 from adnoun.vectors.ppmi import ppmi_vectors
 from adnoun.vectors.space import Vectors
 from benchmarks import chaining_peer
-from benchmarks.chaining_data import generated_history
+from benchmarks.chaining_data import generated_counts
 from benchmarks.common import best_seconds, print_table, shared_data
 
 PAPER = ["baseline", "exemplar", "prototype", "progenitor", "1-nn", "10-nn"]
-TOPICS = {Topic("all", rule) for rule in ("paper", "strict")}
+KEYS = {QuestionKey("all", rule) for rule in ("paper", "strict")}
 
 
 def real(quick):
     """The history, and PPMI vectors for its first two periods. A quick run keeps every eighth noun."""
     counts = pq.read_table(shared_data() / "chaining" / "counts-1800-1820.parquet")
-    history = History.from_batches(counts.to_batches(), study_periods([1800, 1810, 1820], None, 10), 2)
+    counts = CountsByPeriod.from_batches(counts.to_batches(), study_periods([1800, 1810, 1820], None, 10), 2)
     vectors = {}
     for period in (1800, 1810):
         rows, matrix = ppmi_vectors(
-            sum(history.counts[start] for start in range(1800, period + 1, 10)), 300, 5
+            sum(counts.matrices[start] for start in range(1800, period + 1, 10)), 300, 5
         )
-        vectors[period] = Vectors([history.nouns[row] for row in rows], matrix).take(
+        vectors[period] = Vectors([counts.nouns[row] for row in rows], matrix).take(
             np.flatnonzero(rows % (8 if quick else 1) == 0)
         )
-    return history, vectors
+    return counts, vectors
 
 
-def transitions(history, vectors):
-    made = waves(
-        history,
+def transitions(counts, vectors):
+    made = period_batches(
+        counts,
         ChainingSettings(),
         {},
         {"all": EVERY_ADJECTIVE},
-        lambda period: TOPICS if period in vectors else set(),
+        lambda period: KEYS if period in vectors else set(),
         vectors.get,
     )
-    return [transition for wave in made for transition in wave.transitions.values()]
+    return [transition for batch in made for transition in batch.transitions.values()]
 
 
-def run_study(history, vectors, **settings):
-    sources = {"main": Source(list(vectors), lambda period, _: vectors[period])}
-    return Study(history, sources, ChainingSettings(**settings)).run(
+def run_study(counts, vectors, **settings):
+    sources = {"main": PeriodVectors(list(vectors), lambda period, _: vectors[period])}
+    return ChainingStudy(counts, sources, ChainingSettings(**settings)).run(
         in_this_process, lambda *_: None, novel_pairs=False
     )
 
@@ -68,16 +68,18 @@ def timed(work):
     return best_seconds(lambda: results.append(work())), results[0]
 
 
-def kernel(history, vectors):
-    transition, topic = transitions(history, vectors)[1], Topic("all", "paper")
+def kernel(counts, vectors):
+    transition, key = transitions(counts, vectors)[1], QuestionKey("all", "paper")
     transition.fitted["exemplar"] = None
-    question = transition.questions[topic]
+    question = transition.questions[key]
 
     def ours(bandwidths):
-        trials = [Trial("exemplar", topic, h) for h in bandwidths]
-        work = partial(try_block, models={"exemplar": Exemplar()}, trials=trials, depth=10, posterior=True)
+        requests = [Request("exemplar", key, h) for h in bandwidths]
+        work = partial(
+            score_block, models={"exemplar": Exemplar()}, requests=requests, depth=10, posterior=True
+        )
         with in_this_process({0: transition}) as run:
-            (blocks,) = sweep(run, [Sweep(0, np.arange(len(transition)), work)])
+            (blocks,) = map_blocks(run, [BlockWork(0, np.arange(len(transition)), work)])
         return np.sum([[outcome.hits.sum() for outcome in block] for block in blocks], axis=0)
 
     rows = []
@@ -93,15 +95,15 @@ def kernel(history, vectors):
     print_table(title, ["bandwidths", "adnoun, s", "peer, s", "times faster", "precision differs by"], rows)
 
 
-def study(history, vectors):
+def study(counts, vectors):
     """The peer is spared our preparing of the matrices, our intervals, and any widening of the grid."""
     settings = {"periods": [1820], "control": False}
-    own, findings = timed(lambda: run_study(history, vectors, models=PAPER, **settings))
-    with_ranker = best_seconds(lambda: run_study(history, vectors, models=[*PAPER, "ranker"], **settings))
+    own, results = timed(lambda: run_study(counts, vectors, models=PAPER, **settings))
+    with_ranker = best_seconds(lambda: run_study(counts, vectors, models=[*PAPER, "ranker"], **settings))
     defaults = {"exemplar": 0.1, "prototype": 0.02, "progenitor": 0.02}
     grids = {name: [h * 2 ** (step / 2) for step in range(-4, 5)] for name, h in defaults.items()}
-    peer, expected = timed(partial(chaining_peer.study, *transitions(history, vectors), grids))
-    scores = [row for row in findings.tables["scores"].to_pylist() if row["model"] in grids]
+    peer, expected = timed(partial(chaining_peer.study, *transitions(counts, vectors), grids))
+    scores = [row for row in results.tables["scores"].to_pylist() if row["model"] in grids]
     apart = max(abs(row["precision"] - expected[row["model"], row["novelty"]]) for row in scores)
     header = ["adnoun, s", "peer, s", "times faster", "precision differs by", "ranker adds, s"]
     print_table(
@@ -114,8 +116,8 @@ def study(history, vectors):
 def periods(quick):
     rows = []
     for count in (5, 10) if quick else (5, 10, 20):
-        history, vectors = generated_history(2000, 500, 30_000, count, 100)
-        seconds = best_seconds(partial(run_study, history, dict.fromkeys(history.periods.starts, vectors)))
+        counts, vectors = generated_counts(2000, 500, 30_000, count, 100)
+        seconds = best_seconds(partial(run_study, counts, dict.fromkeys(counts.periods.starts, vectors)))
         rows.append((count, seconds, seconds / count))
     print_table(
         "Default settings on generated periods of equal size", ["periods", "seconds", "a period"], rows
@@ -126,8 +128,8 @@ def main():
     quick = "--quick" in sys.argv
     parts = [word for word in sys.argv[1:] if not word.startswith("-")] or ["periods", "kernel", "study"]
     with threadpool_limits(1):
-        history, vectors = generated_history(300, 50, 3000, 3, 10)
-        run_study(history, dict.fromkeys(history.periods.starts, vectors))  # loads the compiled loops
+        counts, vectors = generated_counts(300, 50, 3000, 3, 10)
+        run_study(counts, dict.fromkeys(counts.periods.starts, vectors))  # loads the compiled loops
         if "periods" in parts:
             periods(quick)
         if wanted := [part for part in (kernel, study) if part.__name__ in parts]:

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from adnoun.chaining.history import History
+from adnoun.counts.by_period import CountsByPeriod
 from adnoun.periods import study_periods
 from adnoun.vectors.space import Vectors
 
@@ -46,7 +46,7 @@ def generate(nouns, adjectives, member_pairs, periods, dimensions):
     return pa.concat_tables(parts), Vectors(noun_names.to_pylist(), points).unit()
 
 
-def generated_history(nouns, adjectives, member_pairs, periods, dimensions):
+def generated_counts(nouns, adjectives, member_pairs, periods, dimensions):
     counts, vectors = generate(nouns, adjectives, member_pairs, periods, dimensions)
     starts = study_periods(range(1900, 1900 + 10 * periods, 10), None, 10)
-    return History.from_batches(counts.to_batches(), starts, 2), vectors
+    return CountsByPeriod.from_batches(counts.to_batches(), starts, 2), vectors

@@ -16,7 +16,7 @@ def chunks(rows):
 def hits(scores, question, rows):
     """Rank by argsort, and count the novel pairs among each noun's m best. Also gives the masked scores."""
     width = scores.shape[1]
-    scores = np.where(question.barred[rows][:, :width].toarray(), np.float32(-1), scores)
+    scores = np.where(question.ineligible[rows][:, :width].toarray(), np.float32(-1), scores)
     order = np.argsort(-scores, axis=1)
     novel = question.novel[rows]
     m = np.diff(novel.indptr)
@@ -75,24 +75,24 @@ def study(earlier, later, grids):
 
     It also works out the Jensen-Shannon distances and each noun's ten best, as we do.
     """
-    merits, score = defaultdict(float), scorers(earlier.past)
-    for rows in chunks(known_rows(earlier, earlier.rows_with_arrivals(list(earlier.questions)))):
+    objectives, score = defaultdict(float), scorers(earlier.past)
+    for rows in chunks(known_rows(earlier, earlier.rows_with_novel_pairs(list(earlier.questions)))):
         models = score(rows)
         for name, grid in grids.items():
             for h in grid:
                 scores = models[name](h)
-                for topic, question in earlier.questions.items():
-                    merits[name, topic, h] += hits(scores, question, rows)[0]
+                for key, question in earlier.questions.items():
+                    objectives[name, key, h] += hits(scores, question, rows)[0]
     found, score = defaultdict(float), scorers(later.past)
     for rows in chunks(np.arange(len(later.past.nouns))):
         for name, model in score(rows).items():
             scored = {}
-            for topic, question in later.questions.items():
-                h = max(grids.get(name, [None]), key=lambda h: merits[name, topic, h])
+            for key, question in later.questions.items():
+                h = max(grids.get(name, [None]), key=lambda h: objectives[name, key, h])
                 if h not in scored:
                     scored[h] = model(h)
                 total, masked, order = hits(scored[h], question, rows)
-                found[name, topic.novelty] += total / question.novel.nnz
+                found[name, key.novelty] += total / question.novel.nnz
                 np.take_along_axis(masked, order[:, :10], axis=1)
                 came = question.novel[rows][:, : masked.shape[1]].toarray()
                 judged = came.any(axis=1) & (masked > 0).any(axis=1)

@@ -21,9 +21,9 @@ from threadpoolctl import threadpool_limits
 from adnoun.corpus.tagging import annotate
 from adnoun.idioms.contexts import Contexts, word_rows
 from adnoun.idioms.documents import Documents
-from adnoun.idioms.lanes import CHAINS
 from adnoun.idioms.senses import Priors, SenseSampler
-from adnoun.idioms.vocabulary import Vocabulary, count_words
+from adnoun.idioms.simd import CHAINS
+from adnoun.idioms.vocabulary import IdiomVocabulary, count_words
 from benchmarks.common import print_table, shared_data
 
 WORDS = ("bank", "field", "cell")
@@ -52,7 +52,7 @@ def word_corpus(word: str, size: int) -> tuple[list[np.ndarray], list[np.ndarray
     sentences = annotate(islice(texts(), size))
     numbers = [np.arange(len(sentences), dtype=np.int32)]
     sentences = sentences.append_column("sentence_id", numbers).append_column("year", numbers)
-    vocabulary = Vocabulary.of_counts(count_words(sentences))
+    vocabulary = IdiomVocabulary.of_counts(count_words(sentences))
     own = vocabulary.ids([word])
     rows = word_rows(sentences, vocabulary, own, 10**9, 0)
     documents = Contexts.of(rows, list(own)).content(vocabulary)

@@ -16,10 +16,11 @@ import pyarrow.compute as pc
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from adnoun.idioms.evaluation import aucs_by_phrase, detection, judge_labelled, spearman
+from adnoun.correlation import spearman
+from adnoun.idioms.agreement import MIN_CASES, aucs_by_phrase, detection, score_labelled
 from adnoun.idioms.inputs import Inputs
 from adnoun.idioms.score import CHOSEN, PHRASE_CUES, SENTENCE_CUES, labels
-from adnoun.idioms.vocabulary import Vocabulary
+from adnoun.idioms.vocabulary import IdiomVocabulary
 from adnoun.workspace.records import Run
 from benchmarks.common import print_table
 from benchmarks.idioms_baselines import Word2VecBaselines
@@ -54,8 +55,8 @@ class Judged:
         self.ratings = {
             name: {r.phrase: r.compositionality for r in rs} for name, rs in zip(MEASURES, sets, strict=False)
         }
-        vocabulary = Vocabulary.from_arrow(self.run.arrow("idiom_words"))
-        self.sentences = judge_labelled(gold.labels, self.run.arrow("phrase_models"), vocabulary, "bundled")
+        vocabulary = IdiomVocabulary.from_arrow(self.run.arrow("idiom_words"))
+        self.sentences = score_labelled(gold.labels, self.run.arrow("phrase_models"), vocabulary, "bundled")
 
     def scores(self, of_phrase: Callable[[str], float], of_sentences: np.ndarray | None) -> Scores:
         """NaN marks a sentence that has no score."""
@@ -85,7 +86,8 @@ class Judged:
     def measure(self, name: str, scores: dict[str, float], phrases: list[str]) -> float:
         values = np.array([scores[phrase] for phrase in phrases])
         if name in self.ratings:
-            return spearman(values, np.array([self.ratings[name][phrase] for phrase in phrases]))
+            ratings = np.array([self.ratings[name][phrase] for phrase in phrases])
+            return spearman(values, ratings)[0] if len(phrases) >= MIN_CASES else np.nan
         return float(values.mean())
 
     def row(self, title: str, scores: Scores) -> list[str]:

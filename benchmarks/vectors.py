@@ -14,10 +14,11 @@ from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
 from adnoun.periods import Periods
+from adnoun.settings.vectors import VectorSource
 from adnoun.vectors.ppmi import ppmi, suitable_dimensions
 from adnoun.vectors.svd import scaled_left_vectors
 from adnoun.vectors.text_sample import sample_text
-from adnoun.vectors.word2vec import Training, train_by_period
+from adnoun.vectors.word2vec import train_by_period
 from benchmarks.common import best_seconds, print_table, shared_data
 
 SOLVERS: dict[str, Callable[[csr_array, int], np.ndarray]] = {
@@ -71,7 +72,7 @@ def generated_text(periods: Periods, tokens: int) -> Iterator[tuple[np.ndarray, 
 
 def word2vec_seconds(count: int, tokens: int) -> float:
     periods = Periods(tuple(range(1600, 1600 + 10 * count, 10)), 10, 1600, 1599 + 10 * count)
-    text, training = list(generated_text(periods, tokens)), Training(96, 1, 3, 5, 5_000_000, 0)
+    text, training = list(generated_text(periods, tokens)), VectorSource()
     return best_seconds(lambda: list(train_by_period(sample_text(text, periods, 5_000_000, 0), training)))
 
 

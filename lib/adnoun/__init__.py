@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from adnoun.api import Results, load, run
-    from adnoun.chaining.api import evaluate
+    from adnoun.chaining.in_memory import evaluate
     from adnoun.chaining.models import Model
     from adnoun.errors import UserError
     from adnoun.idioms.in_memory import study_idioms
@@ -27,7 +27,7 @@ _HOMES = {
     "Model": "chaining.models",
     "UserError": "errors",
     "Vectors": "vectors.space",
-    "evaluate": "chaining.api",
+    "evaluate": "chaining.in_memory",
     "study_idioms": "idioms.in_memory",
 }
 

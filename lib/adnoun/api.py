@@ -15,8 +15,8 @@ from adnoun.queries.examples import Concordance, examples
 from adnoun.queries.explain import Explanation, explain
 from adnoun.queries.history import PhraseHistory, WordHistory, history
 from adnoun.queries.predict import Prediction, predict
+from adnoun.queries.run_contents import facts, noun_vectors
 from adnoun.queries.senses import Senses, senses
-from adnoun.queries.study import facts, noun_vectors
 from adnoun.report.findings import findings
 from adnoun.report.summary import summary
 from adnoun.settings import load_settings, parse_settings

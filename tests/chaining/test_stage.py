@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
-from adnoun.chaining.api import evaluate
+from adnoun.chaining.in_memory import evaluate
 from adnoun.errors import UserError
 from support.chaining_histories import dated, grow
 

@@ -6,10 +6,10 @@ import pytest
 
 from adnoun.corpus.tagging import annotate
 from adnoun.idioms import embedding
-from adnoun.idioms.contexts import REACH, Contexts, embedding_text, lottery, word_rows
+from adnoun.idioms.contexts import REACH, Contexts, embedding_text, sentence_draws, word_rows
 from adnoun.idioms.documents import Documents
-from adnoun.idioms.occurrences import Occurrences
-from adnoun.idioms.vocabulary import Vocabulary, count_words
+from adnoun.idioms.occurrences import OccurrenceFinder
+from adnoun.idioms.vocabulary import IdiomVocabulary, count_words
 from support.idiom_corpus import TOPICS, generate
 
 
@@ -17,7 +17,7 @@ def corpus(texts):
     sentences = annotate(texts)
     sentences = sentences.append_column("sentence_id", pa.array(range(len(sentences))))
     sentences = sentences.append_column("year", pa.nulls(len(sentences), pa.int32()))
-    return sentences, Vocabulary.of_counts(count_words(pa.concat_tables([sentences] * 2)))
+    return sentences, IdiomVocabulary.of_counts(count_words(pa.concat_tables([sentences] * 2)))
 
 
 def test_occurrences_record_how_they_are_written():
@@ -28,7 +28,7 @@ def test_occurrences_record_how_they_are_written():
         "No box.",
     ]
 
-    found = Occurrences(["black box"]).find(*corpus(texts)).to_pylist()
+    found = OccurrenceFinder(["black box"]).find(*corpus(texts)).to_pylist()
 
     assert [row["text"][row["start"] : row["end"]] for row in found] == [
         "Black Boxes",
@@ -50,7 +50,9 @@ def test_a_sentence_said_to_hold_a_phrase_may_have_words_between():
     ]
     sentences, vocabulary = corpus(texts)
 
-    found = Occurrences(["play ball"]).locate(sentences.drop_columns("sentence_id"), "play ball", vocabulary)
+    found = OccurrenceFinder(["play ball"]).locate(
+        sentences.drop_columns("sentence_id"), "play ball", vocabulary
+    )
 
     assert found.select(["sentence_id", "form"]).to_pydict() == {
         "sentence_id": [0, 2],
@@ -60,7 +62,7 @@ def test_a_sentence_said_to_hold_a_phrase_may_have_words_between():
 
 def test_a_context_is_the_known_words_at_their_distances():
     sentences, vocabulary = corpus(["Dogs, cats love red tape and tape dogs"])
-    found = Occurrences(["red tape"]).find(sentences, vocabulary)
+    found = OccurrenceFinder(["red tape"]).find(sentences, vocabulary)
 
     contexts = Contexts.of(found, list(vocabulary.ids(["red", "tape"])))
 
@@ -70,7 +72,7 @@ def test_a_context_is_the_known_words_at_their_distances():
 
 def test_a_common_word_is_thinned_before_the_shuffle_however_the_corpus_is_cut():
     sentences, _ = corpus(["the otter swims"] * 5 + ["the dog " + "runs " * 100] * 2000)
-    vocabulary = Vocabulary.of_counts(count_words(sentences))
+    vocabulary = IdiomVocabulary.of_counts(count_words(sentences))
     wanted = vocabulary.ids(["dog", "otter"])
 
     whole = word_rows(sentences, vocabulary, wanted, 400, 0)
@@ -86,8 +88,8 @@ def test_a_common_word_is_thinned_before_the_shuffle_however_the_corpus_is_cut()
 def test_the_lottery_is_even_and_differs_by_seed():
     ids = pa.array(np.arange(20_000) << 20)
 
-    assert np.histogram(lottery(ids, 0), 10, (0, 1))[0] == pytest.approx(2000, rel=0.1)
-    assert abs(np.corrcoef(lottery(ids, 0), lottery(ids, 1))[0, 1]) < 0.03
+    assert np.histogram(sentence_draws(ids, 0), 10, (0, 1))[0] == pytest.approx(2000, rel=0.1)
+    assert abs(np.corrcoef(sentence_draws(ids, 0), sentence_draws(ids, 1))[0, 1]) < 0.03
 
 
 @pytest.fixture(scope="module")
@@ -122,7 +124,7 @@ def test_vectors_depend_neither_on_the_order_of_sentences_nor_on_threads(embedde
 def test_the_vocabulary_survives_its_table(embedded):
     _, vocabulary = embedded
 
-    restored = Vocabulary.from_arrow(vocabulary.to_arrow().sort_by("word"))
+    restored = IdiomVocabulary.from_arrow(vocabulary.to_arrow().sort_by("word"))
 
     assert restored.words == vocabulary.words
     assert np.array_equal(restored.vectors, vocabulary.vectors)

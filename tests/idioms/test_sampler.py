@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import betaln, gammaln
 
-from adnoun.idioms import gibbs, lanes
+from adnoun.idioms import gibbs, simd
 from adnoun.idioms.clda import Composition, fit_phrase
 from adnoun.idioms.documents import Documents
-from adnoun.idioms.lanes import CHAINS
 from adnoun.idioms.senses import Priors, SenseCounts, SenseSampler, fit_senses
+from adnoun.idioms.simd import CHAINS
 
 
 def documents(sentences):
@@ -154,7 +154,7 @@ def test_tables_follow_the_chinese_restaurant_process():
     rng, alpha = np.random.default_rng(0), np.array([[0.5] * CHAINS, [3.0] * CHAINS], np.float32)
     assigned = np.repeat(np.tile(np.array([0, 0, 0, 1, 1, -1], np.int8), 5000)[:, None], CHAINS, axis=1)
 
-    tables = gibbs.count_tables(np.arange(0, 30_001, 6), assigned, alpha, lanes.random_state(rng))
+    tables = gibbs.count_tables(np.arange(0, 30_001, 6), assigned, alpha, simd.random_state(rng))
 
     assert tables.mean(1) / 5000 == pytest.approx([1 + 0.5 / 1.5 + 0.5 / 2.5, 1 + 3 / 4], abs=0.01)
 

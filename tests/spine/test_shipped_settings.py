@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from adnoun.chaining.sets import SYNAESTHETIC
+from adnoun.chaining.adjective_sets import SYNAESTHETIC
 from adnoun.pipeline import run_study
 from adnoun.plan import is_brief, plan
 from adnoun.queries.senses import senses

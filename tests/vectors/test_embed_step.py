@@ -49,7 +49,7 @@ def test_ppmi_uses_only_the_window_up_to_each_period(study, tmp_path):
 def test_ppmi_on_executors_equals_the_drivers(study, tmp_path, monkeypatch):
     write_counts(tmp_path)
     local = study(tmp_path, COUNTS, stage="embed")
-    monkeypatch.setattr(embed_ppmi, "_PAIRS_A_JOB", 1000)
+    monkeypatch.setattr(embed_ppmi, "PAIRS_A_JOB", 1000)
     spread = study(tmp_path, 'workspace = "other"\n' + COUNTS, "spark.partitions=3", stage="embed")
     assert all(vectors_of(local, year) == vectors_of(spread, year) for year in (1800, 1810, 1820))
 

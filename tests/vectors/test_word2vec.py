@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adnoun.periods import Periods
+from adnoun.settings.vectors import VectorSource
 from adnoun.vectors.text_sample import sample_text, token_count
-from adnoun.vectors.word2vec import Training, train_by_period, word_vectors
+from adnoun.vectors.word2vec import train_by_period, word_vectors
 
 PERIODS = Periods((1800, 1810, 1820), 10, 1800, 1829)
 GROUPS = {
@@ -42,7 +43,9 @@ def sampled(rows, cap, seed=0, batch=500):
 
 
 def trained(rows, cap=10**6, seed=0):
-    models = train_by_period(sampled(rows, cap, seed), Training(16, 1, 5, 5, cap, seed))
+    models = train_by_period(
+        sampled(rows, cap, seed), VectorSource(dimensions=16, epochs=5, sample_words=cap, seed=seed)
+    )
     return {period: model and word_vectors(model, [*NOUNS, "tram"], 16) for period, model in models}
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adnoun.idioms import clda_sweep, hierarchy, lanes
+from adnoun.idioms import clda_sweep, number_of_senses, simd
 from adnoun.idioms.documents import Documents
-from adnoun.idioms.lanes import CHAINS
-from adnoun.idioms.senses import Priors, SenseCounts, Senses
+from adnoun.idioms.senses import Priors, SenseCounts, SenseFit
+from adnoun.idioms.simd import CHAINS
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Composition:
     kappa: np.ndarray
     omega: np.ndarray
     literal: np.ndarray
-    own: Senses
+    own: SenseFit
 
     @property
     def r_hat(self) -> float:
@@ -40,21 +40,21 @@ def fit_phrase(
     sweeps: int = 100,
     seed: int = 0,
 ) -> Composition:
-    """Sample the phrase whose sentences are `documents`. The first half of the sweeps is burn-in."""
+    """The posterior for the phrase whose sentences are `documents`. Half of the sweeps are burn-in."""
     rng = np.random.default_rng(seed)
     words, local = documents.renumbered()
     phi = np.concatenate([part.probabilities(words, priors.beta) for part in (first, second)], axis=1)
     own = priors.empty_state(words, len(local.tokens))
-    parts = clda_sweep.Parts(
+    parts = clda_sweep.LiteralState(
         own.senses.copy(),
         phi.astype(np.float32),
         np.concatenate([first.alpha, second.alpha]).astype(np.float32),
-        lanes.zeros(2),
+        simd.zeros(2),
         float(priors.delta),
     )
     # Chains start spread over κ, or their agreement would say little.
     literal = (rng.random((len(local), CHAINS)) < np.linspace(0, 1, CHAINS)).astype(np.float32)
-    chance, random, each_sense = lanes.zeros(len(local)), lanes.random_state(rng), tuple(range(priors.senses))
+    chance, random, each_sense = simd.zeros(len(local)), simd.random_state(rng), tuple(range(priors.senses))
     burn_in, summed, tallies = sweeps // 2, np.zeros((len(local), CHAINS)), []
     for sweep in range(1, sweeps + 1):
         clda_sweep.sweep(
@@ -62,8 +62,8 @@ def fit_phrase(
         )
         if priors.concentration is not None and sweep >= burn_in // 2:
             if sweep == burn_in // 2:
-                hierarchy.merge_duplicates(own, local)
-            hierarchy.resample_alpha(own, local.offsets, priors.concentration, rng)
+                number_of_senses.merge_duplicates(own, local)
+            number_of_senses.resample_alpha(own, local.offsets, priors.concentration, rng)
         if sweep > burn_in:
             summed += chance
             tallies.append((literal.sum(0), *parts.picks.copy()))
@@ -72,5 +72,5 @@ def fit_phrase(
         kappa=rng.beta(priors.gamma + literals, priors.gamma + (len(local) - literals)),
         omega=rng.beta(priors.delta + firsts, priors.delta + seconds),
         literal=summed.mean(1) / len(tallies),
-        own=Senses.of_chain(documents, own, int(np.argsort(literals[-1], kind="stable")[CHAINS // 2])),
+        own=SenseFit.of_chain(documents, own, int(np.argsort(literals[-1], kind="stable")[CHAINS // 2])),
     )

@@ -1,4 +1,4 @@
-"""One sweep of Compositional LDA over a phrase's sentences, in every chain at once (see `lanes`).
+"""One sweep of Compositional LDA over a phrase's sentences, in every chain at once (see `simd`).
 
 A token's sense belongs to one side of λ, so λ and the senses move as one block. The sentence is taken out of
 all counts and put back token by token on both sides: on its present side with the senses it has, on the other
@@ -14,10 +14,10 @@ import numpy as np
 
 from adnoun.compiled import kernel
 from adnoun.idioms.gibbs import State
-from adnoun.idioms.lanes import CHAINS, load, split, spread, store, uniform, where
+from adnoun.idioms.simd import CHAINS, load, split, spread, store, uniform, where
 
 
-class Parts(NamedTuple):
+class LiteralState(NamedTuple):
     """The literal side. Its 2K senses are the first word's and then the second's."""
 
     senses: np.ndarray  # a row a token; negative where the sentence is not literal
@@ -63,7 +63,7 @@ def sweep(
     tokens: np.ndarray,
     offsets: np.ndarray,
     literal: np.ndarray,
-    parts: Parts,
+    parts: LiteralState,
     own: State,
     gamma: float,
     random: np.ndarray,

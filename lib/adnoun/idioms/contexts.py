@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from adnoun import ragged
 from adnoun.fingerprint import scrambled
 from adnoun.idioms.documents import Documents
-from adnoun.idioms.vocabulary import Vocabulary
+from adnoun.idioms.vocabulary import IdiomVocabulary
 
 # A context ends this many tokens from its word, so that an endless sentence costs no more than a long one.
 REACH = 40
@@ -37,8 +37,8 @@ def among(tokens: np.ndarray, few: list[int]) -> np.ndarray:
     return np.equal.outer(few, tokens).any(0)
 
 
-def lottery(sentence_ids: pa.Array | pa.ChunkedArray, seed: int) -> np.ndarray:
-    """A number in [0, 1) that depends on the sentence and the seed alone."""
+def sentence_draws(sentence_ids: pa.Array | pa.ChunkedArray, seed: int) -> np.ndarray:
+    """A random number in [0, 1) for each sentence, which depends only on its id and the seed."""
     bits = np.asarray(sentence_ids).astype(np.uint64) + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64)
     return (scrambled(bits) >> 11) / 2**53
 
@@ -54,28 +54,32 @@ def cut(
 
 
 def word_rows(
-    sentences: pa.Table | pa.RecordBatch, vocabulary: Vocabulary, wanted: np.ndarray, limit: int, seed: int
+    sentences: pa.Table | pa.RecordBatch,
+    vocabulary: IdiomVocabulary,
+    wanted: np.ndarray,
+    limit: int,
+    seed: int,
 ) -> pa.Table:
     """`WORD_ROWS` for the sentences of each word id in `wanted`, thinned to about `limit` a word in all."""
     ids, bounds = vocabulary.encode(sentences)
     at = np.flatnonzero(np.isin(ids, wanted))
     rows = ragged.rows_of(bounds)[at]
-    ticket = lottery(sentences["sentence_id"], seed)[rows] * vocabulary.counts[ids[at]]
-    drawn = np.flatnonzero(ticket < limit)
+    draw = sentence_draws(sentences["sentence_id"], seed)[rows] * vocabulary.counts[ids[at]]
+    drawn = np.flatnonzero(draw < limit)
     drawn = drawn[np.unique(rows[drawn].astype(np.int64) << 32 | ids[at[drawn]], return_index=True)[1]]
     at, rows = at[drawn], rows[drawn]
-    example_rows = pa.array(rows, mask=ticket[drawn] >= _EXAMPLE_CANDIDATES)
+    example_rows = pa.array(rows, mask=draw[drawn] >= _EXAMPLE_CANDIDATES)
     known = [pc.take(sentences[name], rows) for name in ("sentence_id", "year")]
     columns = [ids[at], *known, pc.take(sentences["text"], example_rows), *cut(ids, bounds, rows, at, at)]
     return pa.table(columns, schema=WORD_ROWS)
 
 
 def embedding_text(
-    sentences: pa.Table | pa.RecordBatch, vocabulary: Vocabulary, limit: int, seed: int
+    sentences: pa.Table | pa.RecordBatch, vocabulary: IdiomVocabulary, limit: int, seed: int
 ) -> Documents:
     """The known words of the sentences that belong to a sample of about `limit` tokens in all."""
     ids, bounds = vocabulary.encode(sentences)
-    drawn = lottery(sentences["sentence_id"], seed) * vocabulary.counts.sum() < limit
+    drawn = sentence_draws(sentences["sentence_id"], seed) * vocabulary.counts.sum() < limit
     text = Documents(ids, bounds).keep_tokens((ids >= 0) & drawn[ragged.rows_of(bounds)])
     return Documents.of_lengths(text.tokens, text.lengths[drawn])
 
@@ -89,7 +93,7 @@ class Contexts:
 
     @classmethod
     def of(cls, rows: pa.Table, own_words: list[int]) -> Self:
-        """From `CONTEXT` columns. The occurrence itself and any repeat of `own_words` are left out."""
+        """The contexts in `CONTEXT` columns, without the occurrence itself or any repeat of `own_words`."""
         around, bounds = ragged.flatten(rows["around"])
         tokens, owners = around.to_numpy(), ragged.rows_of(bounds)
         places = np.arange(len(tokens)) - bounds[owners]
@@ -102,6 +106,6 @@ class Contexts:
     def closeness(self) -> np.ndarray:
         return self.distances**-0.5
 
-    def content(self, vocabulary: Vocabulary) -> Documents:
-        """What LDA reads: nouns, verbs and adjectives."""
+    def content(self, vocabulary: IdiomVocabulary) -> Documents:
+        """The contexts cut down to the nouns, verbs and adjectives, which is what LDA reads."""
         return self.words.keep_tokens(vocabulary.is_content[self.words.tokens])

@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from adnoun.idioms.vocabulary import Vocabulary
+from adnoun.idioms.vocabulary import IdiomVocabulary
+from adnoun.vectors.ppmi import positive_pmi
 
 DIRECTION = pa.struct({"words": pa.list_(pa.int32()), "values": pa.list_(pa.float32())})
 # Without embeddings, only this many of a bag's words are kept.
@@ -25,8 +26,8 @@ class Direction:
     values: np.ndarray
 
     @classmethod
-    def of_bag(cls, weights: np.ndarray, vocabulary: Vocabulary) -> Self:
-        """From one weight for each word of the vocabulary."""
+    def of_bag(cls, weights: np.ndarray, vocabulary: IdiomVocabulary) -> Self:
+        """The direction of a bag of words, given as one weight for each word of the vocabulary."""
         words = np.flatnonzero(weights).astype(np.int32)
         if vocabulary.vectors is None:
             words = np.sort(words[np.argsort(-weights[words], kind="stable")[:_KEPT_WORDS]])
@@ -38,20 +39,16 @@ class Direction:
         return cls(words, (values / np.sqrt(square or 1)).astype(np.float32))
 
     @classmethod
-    def of_company(cls, tokens: np.ndarray, weights: np.ndarray, vocabulary: Vocabulary) -> Self:
-        """The words that are commoner among these weighted tokens than in the corpus, by their PPMI."""
+    def of_collocates(cls, tokens: np.ndarray, weights: np.ndarray, vocabulary: IdiomVocabulary) -> Self:
+        """The direction of the words commoner among these tokens than in the corpus, weighted by PPMI."""
         seen = np.bincount(tokens, weights, len(vocabulary))
-        ratio = (seen + _PSEUDO_COUNT) / (seen.sum() * vocabulary.frequencies + _PSEUDO_COUNT)
-        return cls.of_bag(np.log(np.maximum(ratio, 1)), vocabulary)
+        return cls.of_bag(positive_pmi(seen, seen.sum() * vocabulary.frequencies, _PSEUDO_COUNT), vocabulary)
 
     @classmethod
     def from_row(cls, row: dict) -> Self:
         return cls(np.array(row["words"], np.int32), np.array(row["values"], np.float32))
 
-    def to_row(self) -> dict:
-        return {"words": self.words, "values": self.values}
-
-    def closeness(self, tokens: np.ndarray, vocabulary: Vocabulary) -> np.ndarray:
+    def closeness(self, tokens: np.ndarray, vocabulary: IdiomVocabulary) -> np.ndarray:
         if not len(self.values):
             return np.zeros(len(tokens))
         if vocabulary.vectors is None:
@@ -62,4 +59,4 @@ class Direction:
         return np.einsum("wd,d->w", vocabulary.vectors[words], self.values)[places].astype(np.float64)
 
 
-NOWHERE = Direction(np.empty(0, np.int32), np.empty(0, np.float32))
+NO_DIRECTION = Direction(np.empty(0, np.int32), np.empty(0, np.float32))

@@ -7,12 +7,16 @@ the order in which sentences arrive changes nothing.
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from adnoun.compiled import kernel
 from adnoun.idioms.documents import Documents
-from adnoun.idioms.vocabulary import Vocabulary
+from adnoun.idioms.vocabulary import IdiomVocabulary
+from adnoun.vectors.ppmi import positive_pmi
+from adnoun.vectors.space import unit_rows
+from adnoun.vectors.svd import dense_projection
 
 _DIMENSIONS = 300
 _CONTEXTS = 5000
@@ -35,13 +39,14 @@ _ABSTRACT = (
     "problem reform crisis opportunity concept truth influence career debate political moral financial"
 )
 _MIN_POLE_WORDS = 10
+_unit = partial(unit_rows, shortest=1e-12)
 
 
-def with_vectors(vocabulary: Vocabulary, text: Documents, threads: int = 1) -> Vocabulary:
+def with_vectors(vocabulary: IdiomVocabulary, text: Documents, threads: int = 1) -> IdiomVocabulary:
     """The vocabulary with unit vectors learned from `text`, in which every token is a known word."""
     blocks = _ppmi_blocks(text, vocabulary, threads)
     common = next(blocks)
-    basis = _basis(common)
+    basis = dense_projection(common, _DIMENSIONS)
     vectors = _unit(np.concatenate([common @ basis, *(block @ basis for block in blocks)]))
     shares = vocabulary.background.astype(np.float32)
     vectors = (vectors - shares @ vectors) * vectors.any(axis=1, keepdims=True)
@@ -50,7 +55,7 @@ def with_vectors(vocabulary: Vocabulary, text: Documents, threads: int = 1) -> V
     return replace(vocabulary, vectors=_unit(whitened), concreteness=_concreteness(vocabulary, vectors))
 
 
-def _ppmi_blocks(text: Documents, vocabulary: Vocabulary, threads: int) -> Iterator[np.ndarray]:
+def _ppmi_blocks(text: Documents, vocabulary: IdiomVocabulary, threads: int) -> Iterator[np.ndarray]:
     contexts = min(
         _CONTEXTS, len(vocabulary), max(_DIMENSIONS, (vocabulary.counts >= _MIN_CONTEXT_COUNT).sum())
     )
@@ -60,9 +65,7 @@ def _ppmi_blocks(text: Documents, vocabulary: Vocabulary, threads: int) -> Itera
         counts = np.zeros(rows[thread::threads].shape, np.int32)
         _count_neighbours(text.tokens, text.offsets, first + thread, threads, _WINDOW, counts)
         for seen, row in zip(counts, rows[thread::threads], strict=True):
-            # Adding one sighting to both sides keeps a single chance meeting from looking like a bond.
-            ratio = (seen.astype(np.float32) + _UNIT) / (np.float32(seen.sum()) * shares + _UNIT)
-            row[:] = _unit(np.log(np.maximum(ratio, 1)))
+            row[:] = _unit(positive_pmi(seen.astype(np.float32), np.float32(seen.sum()) * shares, _UNIT))
 
     with ThreadPoolExecutor(threads) as pool:
         for first in range(0, len(vocabulary), _BLOCK):
@@ -90,25 +93,10 @@ def _count_neighbours(
                     row[tokens[j]] += window[abs(i - j) - 1]
 
 
-def _basis(rows: np.ndarray) -> np.ndarray:
-    """V/√S of a randomised SVD, so that ``rows @ basis`` is U·√S."""
-    span = np.random.default_rng(0).standard_normal((rows.shape[1], _DIMENSIONS + 20), np.float32)
-    for _ in range(2):
-        span = np.linalg.qr(rows.T @ (rows @ span))[0]
-    projected = rows @ span
-    squares, rotation = np.linalg.eigh(projected.T @ projected)
-    squares, rotation = squares[-_DIMENSIONS:], rotation[:, -_DIMENSIONS:]
-    return span @ rotation / np.maximum(squares, 1e-6) ** 0.25
-
-
-def _concreteness(vocabulary: Vocabulary, vectors: np.ndarray) -> np.ndarray | None:
+def _concreteness(vocabulary: IdiomVocabulary, vectors: np.ndarray) -> np.ndarray | None:
     """Each word's place between abstract and concrete, standardised. None if the corpus lacks the poles."""
     poles = [ids[ids >= 0] for ids in (vocabulary.ids(pole.split()) for pole in (_CONCRETE, _ABSTRACT))]
     if min(map(len, poles)) < _MIN_POLE_WORDS:
         return None
     places = vectors @ (vectors[poles[0]].mean(0) - vectors[poles[1]].mean(0))
     return (places / (np.sqrt(vocabulary.background @ places**2) + 1e-12)).astype(np.float32)
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)

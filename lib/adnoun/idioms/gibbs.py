@@ -1,11 +1,11 @@
-"""Collapsed Gibbs sweeps for LDA, advancing every chain at once (see `lanes`)."""
+"""Collapsed Gibbs sweeps for LDA, advancing every chain at once (see `simd`)."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from adnoun.compiled import kernel
-from adnoun.idioms.lanes import CHAINS, load, spread, store, uniform, where
+from adnoun.idioms.simd import CHAINS, load, spread, store, uniform, where
 
 
 class State(NamedTuple):
@@ -43,11 +43,8 @@ def sweep(
             total = spread(0)
             for k in range(size):
                 own = old == k
-                in_sentence, of_word, in_all = (
-                    load(local, k) - own,
-                    load(counts, row + k) - own,
-                    load(totals, k) - own,
-                )
+                in_sentence, in_all = load(local, k) - own, load(totals, k) - own
+                of_word = load(counts, row + k) - own
                 total += (in_sentence + load(alpha, k)) * (of_word + prior) / (in_all + beta_sum)
                 store(cumulative, k, total)
             target = uniform(random) * total

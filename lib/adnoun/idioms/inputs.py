@@ -93,12 +93,8 @@ def read_ratings(uri: str, encoding: str) -> Iterator[Rating]:
             raise UserError(
                 f'{place(uri, row["line"])}: the rating "{row["compositionality"]}" is not a number.'
             )
-        yield Rating(
-            row.get("dataset") or WHOLE_FILE,
-            tidy_phrase(row["phrase"]),
-            value,
-            row.get("pos_pattern", "").upper(),
-        )
+        dataset, pattern = row.get("dataset") or WHOLE_FILE, row.get("pos_pattern", "").upper()
+        yield Rating(dataset, tidy_phrase(row["phrase"]), value, pattern)
 
 
 def read_labels(uri: str, encoding: str) -> Iterator[Label]:
@@ -108,12 +104,8 @@ def read_labels(uri: str, encoding: str) -> Iterator[Label]:
                 f'{place(uri, row["line"])}: the label "{row["label"]}" is not known. '
                 'Write "literal", "idiomatic" or "figurative", or "other" to leave the sentence out.'
             )
-        yield Label(
-            row.get("dataset") or WHOLE_FILE,
-            tidy_phrase(row["phrase"]),
-            row["sentence"],
-            _LABELS[row["label"].lower()],
-        )
+        dataset, literal = row.get("dataset") or WHOLE_FILE, _LABELS[row["label"].lower()]
+        yield Label(dataset, tidy_phrase(row["phrase"]), row["sentence"], literal)
 
 
 def _rows(uri: str, required: list[str], optional: list[str], encoding: str) -> Iterator[dict]:

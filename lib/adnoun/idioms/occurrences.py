@@ -11,7 +11,7 @@ from adnoun import ragged
 from adnoun.corpus.lemmas import lemma
 from adnoun.corpus.phrases import PhraseFinder
 from adnoun.idioms.contexts import CONTEXT, cut
-from adnoun.idioms.vocabulary import QUOTES, Vocabulary
+from adnoun.idioms.vocabulary import QUOTES, IdiomVocabulary
 from adnoun.words import normalise, normalise_array
 
 _SENTENCE = pa.schema(
@@ -41,7 +41,7 @@ _MAX_GAP = 5
 
 
 @dataclass(frozen=True)
-class Spelling:
+class PhraseForms:
     """How often the corpus has a phrase, and the ids that its words have there, commonest first."""
 
     sentences: int
@@ -59,7 +59,7 @@ class Spelling:
         return self.firsts + self.lasts
 
 
-class Occurrences:
+class OccurrenceFinder:
     """Finds the listed phrases in tagged sentences, written apart or with a hyphen."""
 
     def __init__(self, phrases: Iterable[str]) -> None:
@@ -67,11 +67,11 @@ class Occurrences:
         self._hyphenated = {phrase.replace(" ", "-"): phrase for phrase in phrases}
         self._finder = PhraseFinder([*phrases, *self._hyphenated])
 
-    def find(self, sentences: pa.Table | pa.RecordBatch, vocabulary: Vocabulary) -> pa.Table:
-        """`OCCURRENCES`, with a null in the columns that `sentences` lacks."""
+    def find(self, sentences: pa.Table | pa.RecordBatch, vocabulary: IdiomVocabulary) -> pa.Table:
+        """A row of `OCCURRENCES` for each one found, with nulls in the columns that `sentences` lacks."""
         return _describe(self._spans(sentences), sentences, vocabulary)
 
-    def locate(self, sentences: pa.Table, phrase: str, vocabulary: Vocabulary) -> pa.Table:
+    def locate(self, sentences: pa.Table, phrase: str, vocabulary: IdiomVocabulary) -> pa.Table:
         """The first occurrence in each sentence said to hold the phrase, with its row as `sentence_id`.
 
         Failing the phrase itself, its two words serve if they stand close together, as in "played the ball".
@@ -90,12 +90,14 @@ class Occurrences:
     def _spans(self, sentences: pa.Table | pa.RecordBatch) -> pa.Table:
         spans = self._finder.find(sentences)
         spellings, chosen = ragged.encode(spans["phrase"].combine_chunks())
-        listed = pa.array([self._hyphenated.get(spelling, spelling) for spelling in spellings], pa.string())
+        listed = pa.array([self._hyphenated.get(each, each) for each in spellings], pa.string())
         return spans.set_column(spans.column_names.index("phrase"), "phrase", listed.take(chosen))
 
 
-def spellings(phrases: Iterable[str], tallies: pa.Table, vocabulary: Vocabulary) -> dict[str, Spelling]:
-    """From the number of `sentences` and `occurrences` for each value of `TALLIED_BY`."""
+def forms_by_phrase(
+    phrases: Iterable[str], tallies: pa.Table, vocabulary: IdiomVocabulary
+) -> dict[str, PhraseForms]:
+    """Each phrase's forms, given the `sentences` and `occurrences` for each value of `TALLIED_BY`."""
     seen: dict[str, list[dict]] = {phrase: [] for phrase in phrases}
     order = [("occurrences", "descending"), ("first_word", "ascending"), ("last_word", "ascending")]
     for tally in tallies.sort_by(order).to_pylist():
@@ -106,7 +108,7 @@ def spellings(phrases: Iterable[str], tallies: pa.Table, vocabulary: Vocabulary)
         return [word for word in dict.fromkeys([*(row[column] for row in rows), listed]) if word >= 0]
 
     return {
-        phrase: Spelling(
+        phrase: PhraseForms(
             sum(row["sentences"] for row in rows),
             sum(row["occurrences"] for row in rows),
             ids(rows, "first_word", first),
@@ -138,7 +140,7 @@ def _loose_span(sentence: dict, phrase: str) -> dict | None:
     return {"token": first, "start": starts[first], "end": starts[last] + len(sentence["tokens"][last])}
 
 
-def _describe(spans: pa.Table, sentences: pa.Table | pa.RecordBatch, vocabulary: Vocabulary) -> pa.Table:
+def _describe(spans: pa.Table, sentences: pa.Table | pa.RecordBatch, vocabulary: IdiomVocabulary) -> pa.Table:
     spans = spans.sort_by([("row", "ascending"), ("phrase", "ascending"), ("start", "ascending")])
     hits = sentences.take(spans["row"].combine_chunks())
     (ids, bounds), tokens = vocabulary.encode(hits), ragged.flatten(hits["tokens"])[0]

@@ -7,22 +7,14 @@ import pyarrow as pa
 
 from adnoun.idioms.clda import fit_phrase
 from adnoun.idioms.contexts import Contexts
-from adnoun.idioms.plan import Plan
+from adnoun.idioms.occurrences import OCCURRENCES
 from adnoun.idioms.score import PHRASE_CUES, SCORER, fit_scorer
+from adnoun.idioms.study_setup import StudySetup
 from adnoun.idioms.summaries import SENSES, summarise
-from adnoun.idioms.word_model import Part
+from adnoun.idioms.word_model import PhraseWord
 
-_FIGURES = (
-    "compositionality",
-    "low",
-    "high",
-    "kappa",
-    "kappa_low",
-    "kappa_high",
-    "omega",
-    "r_hat",
-    *PHRASE_CUES,
-)
+_CLDA_FIGURES = ("kappa", "kappa_low", "kappa_high", "omega", "r_hat")
+_FIGURES = ("compositionality", "low", "high", *_CLDA_FIGURES, *PHRASE_CUES)
 PHRASE_FITS = pa.schema(
     {
         "phrase": pa.string(),
@@ -37,26 +29,20 @@ PHRASE_FITS = pa.schema(
 )
 
 
-def fit_model(phrase: str, sample: pa.Table, parts: pa.Table, plan: Plan) -> pa.Table:
-    """One row of `PHRASE_FITS`, from the sampled `OCCURRENCES` and the `PARTS`. Either may be empty."""
-    spelling, vocabulary, settings = plan.phrases[phrase], plan.vocabulary, plan.settings
-    sample = sample.sort_by("sentence_id")
-    known = {row["part"]: Part.from_row(row) for row in parts.to_pylist()}
-    first, last = (known.get(part) or Part.unseen(plan.priors) for part in spelling.parts)
-    seed = plan.seed_of(phrase)
-    scorer, estimate = fit_scorer(sample, spelling, first.company, last.company, vocabulary, seed)
-    row: dict[str, Any] = {
-        "phrase": phrase,
-        "evidence": "none",
-        "senses": [],
-        "scorer": scorer.to_row(),
-        "sentence_ids": [],
-        "lambdas": [],
-    }
+def fit_model(phrase: str, sample: pa.Table | None, parts: pa.Table | None, setup: StudySetup) -> pa.Table:
+    """One row of `PHRASE_FITS`, from the phrase's sampled `OCCURRENCES` and its `PHRASE_WORDS`, if any."""
+    written, vocabulary, settings = setup.phrases[phrase], setup.vocabulary, setup.settings
+    sample = (sample or OCCURRENCES.empty_table()).sort_by("sentence_id")
+    known = {row["part"]: PhraseWord.from_row(row) for row in (parts.to_pylist() if parts else ())}
+    first, last = (known.get(part) or PhraseWord.unseen(setup.priors) for part in written.parts)
+    seed = setup.seed_of(phrase)
+    scorer, estimate = fit_scorer(sample, written, first.collocates, last.collocates, vocabulary, seed)
+    row: dict[str, Any] = {"phrase": phrase, "evidence": "none", "scorer": scorer.to_row()}
+    row |= {"senses": [], "sentence_ids": [], "lambdas": []}
     if len(sample):
-        contexts = Contexts.of(sample, spelling.words)
+        contexts = Contexts.of(sample, written.words)
         documents = contexts.content(vocabulary)
-        fit = fit_phrase(documents, first.senses, last.senses, plan.priors, settings.phrase_sweeps, seed)
+        fit = fit_phrase(documents, first.senses, last.senses, setup.priors, settings.phrase_sweeps, seed)
         kappa = fit.kappa.mean(), *np.quantile(fit.kappa, [0.025, 0.975])
         row |= zip(
             _FIGURES, (*estimate[:3], *kappa, fit.omega.mean(), fit.r_hat, *estimate.cues), strict=True

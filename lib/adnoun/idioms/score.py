@@ -12,8 +12,8 @@ import pyarrow as pa
 
 from adnoun.idioms.contexts import Contexts
 from adnoun.idioms.directions import DIRECTION, Direction
-from adnoun.idioms.occurrences import Spelling
-from adnoun.idioms.vocabulary import Vocabulary
+from adnoun.idioms.occurrences import PhraseForms
+from adnoun.idioms.vocabulary import IdiomVocabulary
 
 
 class Constants(NamedTuple):
@@ -94,9 +94,9 @@ class Scorer:
     """All that is needed to score a new sentence of one phrase."""
 
     words: list[int]
-    first: Direction  # the company that each word keeps outside the phrase
+    first: Direction  # each word's collocates outside the phrase
     last: Direction
-    usual: Direction  # the company that the phrase keeps
+    usual: Direction  # the words around the phrase
     forms: dict[str, int]
     centre: np.ndarray  # the mean of each sentence cue
     log_odds: float
@@ -108,10 +108,10 @@ class Scorer:
         return cls(row["words"], first, last, usual, forms, np.array(row["centre"]), row["log_odds"])
 
     def to_row(self) -> dict:
-        directions = {name: getattr(self, name).to_row() for name in ("first", "last", "usual")}
+        directions = {name: vars(getattr(self, name)) for name in ("first", "last", "usual")}
         return vars(self) | directions | {"forms": list(self.forms), "form_counts": list(self.forms.values())}
 
-    def cues(self, occurrences: pa.Table, vocabulary: Vocabulary) -> np.ndarray:
+    def cues(self, occurrences: pa.Table, vocabulary: IdiomVocabulary) -> np.ndarray:
         """The standardised `SENTENCE_CUES`, a row an occurrence. Without a known word they are all 0."""
         contexts = Contexts.of(occurrences, self.words)
         tokens, weights = contexts.words.tokens, vocabulary.weights[contexts.words.tokens]
@@ -138,16 +138,21 @@ class Scorer:
 
 
 def fit_scorer(
-    sample: pa.Table, spelling: Spelling, first: Direction, last: Direction, vocabulary: Vocabulary, seed: int
+    sample: pa.Table,
+    written: PhraseForms,
+    first: Direction,
+    last: Direction,
+    vocabulary: IdiomVocabulary,
+    seed: int,
 ) -> tuple[Scorer, Estimate]:
-    """From a sample of the phrase's `OCCURRENCES`, one a sentence, and the company of its two words."""
-    contexts = Contexts.of(sample, spelling.words)
+    """A phrase's scorer and estimate, from one occurrence a sampled sentence and its words' collocates."""
+    contexts = Contexts.of(sample, written.words)
     tokens = contexts.words.tokens
     usual = Direction.of_bag(np.bincount(tokens, vocabulary.weights[tokens], len(vocabulary)), vocabulary)
     forms = {row["values"]: row["counts"] for row in sample["form"].value_counts().to_pylist()}
-    estimate = _estimate(sample, contexts, spelling, (first, last), vocabulary, np.random.default_rng(seed))
+    estimate = _estimate(sample, contexts, written, (first, last), vocabulary, np.random.default_rng(seed))
     log_odds = float(_log_odds(estimate.cues))
-    scorer = Scorer(spelling.words, first, last, usual, forms, np.zeros(len(SENTENCE_CUES)), log_odds)
+    scorer = Scorer(written.words, first, last, usual, forms, np.zeros(len(SENTENCE_CUES)), log_odds)
     informed = max((contexts.words.lengths > 0).sum(), 1)
     return replace(scorer, centre=scorer.cues(sample, vocabulary).sum(0) / informed), estimate
 
@@ -161,15 +166,15 @@ def labels(literal: np.ndarray) -> np.ndarray:
 def _estimate(
     sample: pa.Table,
     contexts: Contexts,
-    spelling: Spelling,
-    company: tuple[Direction, Direction],
-    vocabulary: Vocabulary,
+    written: PhraseForms,
+    collocates: tuple[Direction, Direction],
+    vocabulary: IdiomVocabulary,
     rng: np.random.Generator,
 ) -> Estimate:
     tokens = contexts.words.tokens
     means, spreads = np.array(list(PHRASE_CUES.values()), float).T
-    # A token counts by how far it stands out, beyond one standard deviation, as company of the word.
-    standing_out = ((part.closeness(tokens, vocabulary) - 1).clip(0) for part in company)
+    # A token counts by how far it stands out, beyond one standard deviation, as a collocate of the word.
+    standing_out = ((part.closeness(tokens, vocabulary) - 1).clip(0) for part in collocates)
     by_word = np.stack(
         [_means(contexts, vocabulary.weights[tokens], values) for values in standing_out], axis=1
     )
@@ -181,8 +186,8 @@ def _estimate(
     quoting = quoted + _PRIOR_QUOTED * habit, len(sample) - quoted + _PRIOR_UNQUOTED
     # A word that the vocabulary lacks has the id -1, and so the frequency of its rarest word.
     logs = np.log(vocabulary.frequencies)
-    frequency = logs[list(spelling.parts)].mean() - vocabulary.background @ logs
-    parts, concreteness = [part for part in spelling.parts if part >= 0], means[3]
+    frequency = logs[list(written.parts)].mean() - vocabulary.background @ logs
+    parts, concreteness = [part for part in written.parts if part >= 0], means[3]
     if parts and vocabulary.concreteness is not None:
         concreteness = vocabulary.concreteness[parts].mean()
 

@@ -5,16 +5,16 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from adnoun.idioms import gibbs, hierarchy, lanes
+from adnoun.idioms import gibbs, number_of_senses, simd
 from adnoun.idioms.documents import Documents
-from adnoun.idioms.lanes import CHAINS
+from adnoun.idioms.simd import CHAINS
 
 
 @dataclass(frozen=True)
 class Priors:
-    """`beta` has one pseudo-count for each word id. `gamma` is κ's prior and `delta` is ω's.
+    """The models' priors. `beta` has a pseudo-count for each word id; `gamma` is for κ and `delta` for ω.
 
-    With a `concentration`, the number of senses is inferred, and `senses` is its ceiling (see `hierarchy`).
+    With a `concentration`, `number_of_senses` infers how many there are, up to `senses`.
     """
 
     senses: int
@@ -28,8 +28,8 @@ class Priors:
         """The state before any of `tokens` tokens, numbered as in the ids `words`, has a sense."""
         return gibbs.State(
             senses=np.full((tokens, CHAINS), -1, np.int8),
-            counts=lanes.zeros(len(words) * self.senses),
-            totals=lanes.zeros(self.senses),
+            counts=simd.zeros(len(words) * self.senses),
+            totals=simd.zeros(self.senses),
             alpha=np.full((self.senses, CHAINS), self.alpha, np.float32),
             beta=self.beta[words].astype(np.float32),
             beta_sum=float(self.beta.sum()),
@@ -51,7 +51,7 @@ class SenseCounts(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Senses:
+class SenseFit:
     """One chain's state: each token's `assigned` sense (negative for none), and the senses' prior."""
 
     documents: Documents
@@ -63,7 +63,7 @@ class Senses:
         return cls(documents, state.senses[:, chain].copy(), state.alpha[:, chain].copy())
 
     def by_word(self, without: np.ndarray | None = None) -> SenseCounts:
-        """The counts, but for those of the documents marked in `without`."""
+        """How often each word has each sense, leaving out the documents marked in `without`."""
         assigned = (
             self.assigned if without is None else np.where(without[self.documents.owners], -1, self.assigned)
         )
@@ -87,36 +87,33 @@ class SenseSampler:
         self._documents, self._priors, self._rng = documents, priors, rng
         words, self._local = documents.renumbered()
         self._state = priors.empty_state(words, len(documents.tokens))
-        self._random = lanes.random_state(rng)
+        self._random = simd.random_state(rng)
 
     def run(self, sweeps: int, *, hold_alpha: bool = False) -> None:
-        tokens, offsets, each_sense = (
-            self._local.tokens,
-            self._local.offsets,
-            tuple(range(self._priors.senses)),
-        )
+        tokens, offsets = self._local.tokens, self._local.offsets
+        each_sense = tuple(range(self._priors.senses))
         for _ in range(sweeps):
             gibbs.sweep(tokens, offsets, self._state, self._random, each_sense)
             if self._priors.concentration is not None and not hold_alpha:
-                hierarchy.resample_alpha(self._state, offsets, self._priors.concentration, self._rng)
+                number_of_senses.resample_alpha(self._state, offsets, self._priors.concentration, self._rng)
 
     def merge_duplicates(self) -> None:
         if self._priors.concentration is not None:
-            hierarchy.merge_duplicates(self._state, self._local)
+            number_of_senses.merge_duplicates(self._state, self._local)
 
-    def chains(self) -> list[Senses]:
-        return [Senses.of_chain(self._documents, self._state, chain) for chain in range(CHAINS)]
+    def chains(self) -> list[SenseFit]:
+        return [SenseFit.of_chain(self._documents, self._state, chain) for chain in range(CHAINS)]
 
-    def likeliest_chain(self) -> Senses:
+    def likeliest_chain(self) -> SenseFit:
         """The chain in which the tokens, given their senses, are most probable."""
         state = self._state
         counts = state.counts.reshape(len(state.beta), len(state.alpha), CHAINS)
-        evidence = [hierarchy.log_evidence(counts[:, :, chain], state) for chain in range(CHAINS)]
-        return Senses.of_chain(self._documents, state, int(np.argmax(evidence)))
+        evidence = [number_of_senses.log_evidence(counts[:, :, chain], state) for chain in range(CHAINS)]
+        return SenseFit.of_chain(self._documents, state, int(np.argmax(evidence)))
 
 
-def fit_senses(documents: Documents, priors: Priors, sweeps: int = 100, seed: int = 0) -> Senses:
-    """The likeliest of the chains. They cannot be averaged: each numbers its senses in its own way."""
+def fit_senses(documents: Documents, priors: Priors, sweeps: int = 100, seed: int = 0) -> SenseFit:
+    """The senses in the likeliest chain. Chains cannot be averaged: each numbers its senses differently."""
     sampler = SenseSampler(documents, priors, np.random.default_rng(seed))
     quarter = sweeps // 4
     # Until the senses differ, inferring their shares would only let the first to grow swallow the rest.

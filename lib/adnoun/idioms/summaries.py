@@ -1,10 +1,10 @@
-"""Fitted senses as people read them: shares, telling words, examples, and a sense for each sentence."""
+"""Fitted senses as people read them: shares, distinctive words, examples, and each sentence's sense."""
 
 import numpy as np
 import pyarrow as pa
 
-from adnoun.idioms.senses import Senses
-from adnoun.idioms.vocabulary import Vocabulary
+from adnoun.idioms.senses import SenseFit
+from adnoun.idioms.vocabulary import IdiomVocabulary
 
 SENSES = pa.schema(
     {
@@ -25,7 +25,7 @@ _EXAMPLE_CHARACTERS = 220
 
 
 def summarise(
-    word: str, fit: Senses, rows: pa.Table, vocabulary: Vocabulary, *, keep_unassigned: bool
+    word: str, fit: SenseFit, rows: pa.Table, vocabulary: IdiomVocabulary, *, keep_unassigned: bool
 ) -> tuple[list[dict], pa.Table]:
     """The `SENSES` rows and the `SENTENCE_SENSES`. Sense 1 is the commonest.
 
@@ -42,14 +42,14 @@ def summarise(
     order = np.argsort(-sentences, kind="stable")
 
     words, counts, _ = fit.by_word()
-    telling = counts * np.log((counts + 1) / (np.outer(vocabulary.frequencies[words], counts.sum(0)) + 1))
+    distinctive = counts * np.log((counts + 1) / (np.outer(vocabulary.frequencies[words], counts.sum(0)) + 1))
     # A word tells of a sense as far as it is that sense's own.
-    telling *= counts / np.maximum(counts.sum(1, keepdims=True), 1)
+    distinctive *= counts / np.maximum(counts.sum(1, keepdims=True), 1)
     texts = rows["text"].to_pylist()
     readable = np.array([text is not None and len(text) <= _EXAMPLE_CHARACTERS for text in texts], bool)
     senses = []
     for number, k in enumerate(order[sentences[order] > 0], 1):
-        top = np.argsort(-telling[:, k], kind="stable")[:_TOP_WORDS]
+        top = np.argsort(-distinctive[:, k], kind="stable")[:_TOP_WORDS]
         top = words[top[counts[top, k] > 0]]
         shown = np.bincount(
             fit.documents.owners, np.isin(fit.documents.tokens, top, kind="table"), len(fit.documents)

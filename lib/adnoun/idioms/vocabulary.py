@@ -35,7 +35,7 @@ def count_words(sentences: pa.Table | pa.RecordBatch) -> pa.Table:
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class IdiomVocabulary:
     """A word's id is its place in `words`, commonest first. `vectors` is None without embeddings."""
 
     words: pa.Array
@@ -47,7 +47,7 @@ class Vocabulary:
 
     @classmethod
     def of_counts(cls, counts: pa.Table) -> Self:
-        """From a `COUNTS` table with one row a word."""
+        """The commonest words of a `COUNTS` table that has one row for each word."""
         is_quote = pc.field("word").isin(QUOTES)
         quotes = counts.filter(is_quote)["count"].to_numpy().sum()
         counts = counts.filter(~is_quote & (pc.field("count") >= MIN_COUNT))
@@ -101,7 +101,7 @@ class Vocabulary:
 
     @cached_property
     def second_moments(self) -> np.ndarray:
-        """Of the vectors of the corpus's weighted tokens."""
+        """The mean outer product of the vectors of the corpus's weighted tokens."""
         assert self.vectors is not None
         return (self.vectors.T * self.background.astype(np.float32)) @ self.vectors
 

@@ -7,19 +7,19 @@ import pyarrow as pa
 
 from adnoun import ragged
 from adnoun.idioms.contexts import Contexts, among
-from adnoun.idioms.directions import DIRECTION, NOWHERE, Direction
-from adnoun.idioms.occurrences import Spelling
-from adnoun.idioms.plan import Plan
+from adnoun.idioms.directions import DIRECTION, NO_DIRECTION, Direction
+from adnoun.idioms.occurrences import PhraseForms
 from adnoun.idioms.senses import Priors, SenseCounts, fit_senses
+from adnoun.idioms.study_setup import StudySetup
 from adnoun.idioms.summaries import SENSES, SENTENCE_SENSES, summarise
 
 # Arrays travel as bytes, which the JVM copies whole.
-PARTS = pa.schema(
+PHRASE_WORDS = pa.schema(
     {
         "phrase": pa.string(),
         "part": pa.int32(),
         "sentences": pa.int64(),
-        "company": DIRECTION,
+        "collocates": DIRECTION,
         "words": pa.binary(),
         "counts": pa.binary(),
         "alpha": pa.binary(),
@@ -30,16 +30,16 @@ WORD_FITS = pa.schema(
         "word": pa.string(),
         "senses": pa.list_(pa.struct(SENSES)),
         "sentences": pa.list_(pa.struct(SENTENCE_SENSES)),
-        "parts": pa.list_(pa.struct(PARTS)),
+        "parts": pa.list_(pa.struct(PHRASE_WORDS)),
     }
 )
 
 
-class Part(NamedTuple):
-    """A word as it is used outside one phrase, in so many `sentences`."""
+class PhraseWord(NamedTuple):
+    """One of a phrase's two words, as it is used in the `sentences` that do not hold the phrase."""
 
     sentences: int
-    company: Direction
+    collocates: Direction
     senses: SenseCounts
 
     @classmethod
@@ -47,40 +47,42 @@ class Part(NamedTuple):
         alpha = np.frombuffer(row["alpha"], np.float32)
         counts = np.frombuffer(row["counts"], np.int32).reshape(-1, len(alpha))
         senses = SenseCounts(np.frombuffer(row["words"], np.int32), counts, alpha)
-        return cls(row["sentences"], Direction.from_row(row["company"]), senses)
+        return cls(row["sentences"], Direction.from_row(row["collocates"]), senses)
 
     @classmethod
     def unseen(cls, priors: Priors) -> Self:
         """A word that the vocabulary lacks: each of its senses is the prior."""
         alpha = np.full(priors.senses, priors.alpha)
-        return cls(0, NOWHERE, SenseCounts(np.empty(0, np.int32), np.empty((0, len(alpha))), alpha))
+        return cls(0, NO_DIRECTION, SenseCounts(np.empty(0, np.int32), np.empty((0, len(alpha))), alpha))
 
     def to_row(self) -> dict:
         return {
             "sentences": self.sentences,
-            "company": self.company.to_row(),
+            "collocates": vars(self.collocates),
             "words": self.senses.words.astype(np.int32).tobytes(),
             "counts": self.senses.counts.astype(np.int32).tobytes(),
             "alpha": self.senses.alpha.tobytes(),
         }
 
 
-def fit_word(rows: pa.Table, plan: Plan) -> pa.Table:
+def fit_word(rows: pa.Table, setup: StudySetup) -> pa.Table:
     """One row of `WORD_FITS`, from all the `WORD_ROWS` of one word."""
-    rows, vocabulary = rows.sort_by("sentence_id"), plan.vocabulary
+    rows, vocabulary = rows.sort_by("sentence_id"), setup.vocabulary
     word = rows["word"][0].as_py()
     name, contexts = vocabulary.words[word].as_py(), Contexts.of(rows, [word])
-    fit = fit_senses(contexts.content(vocabulary), plan.priors, plan.settings.word_sweeps, plan.seed_of(name))
+    fit = fit_senses(
+        contexts.content(vocabulary), setup.priors, setup.settings.word_sweeps, setup.seed_of(name)
+    )
     senses, sentences = summarise(name, fit, rows, vocabulary, keep_unassigned=True)
 
     tokens, owners, closeness = contexts.words.tokens, contexts.words.owners, contexts.closeness
     parts = []
-    for phrase in plan.words[word]:
-        spelling = plan.phrases[phrase]
-        excluded = _holds(rows, spelling)
-        kept = ~excluded[owners] & ~among(tokens, spelling.words)
-        company = Direction.of_company(tokens[kept], closeness[kept], vocabulary)
-        part = Part(int((~excluded).sum()), company, fit.by_word(without=excluded))
+    for phrase in setup.words[word]:
+        written = setup.phrases[phrase]
+        excluded = _holds(rows, written)
+        kept = ~excluded[owners] & ~among(tokens, written.words)
+        collocates = Direction.of_collocates(tokens[kept], closeness[kept], vocabulary)
+        part = PhraseWord(int((~excluded).sum()), collocates, fit.by_word(without=excluded))
         parts.append({"phrase": phrase, "part": word} | part.to_row())
     nested = ragged.nest(
         sentences.to_struct_array().combine_chunks(), np.array([0, len(sentences)], np.int32)
@@ -88,13 +90,13 @@ def fit_word(rows: pa.Table, plan: Plan) -> pa.Table:
     return pa.table({"word": [name], "senses": [senses], "sentences": nested, "parts": [parts]}, WORD_FITS)
 
 
-def _holds(rows: pa.Table, spelling: Spelling) -> np.ndarray:
+def _holds(rows: pa.Table, written: PhraseForms) -> np.ndarray:
     """Which rows hold the phrase, with at most one token between its words."""
     around, bounds = ragged.flatten(rows["around"])
     tokens, owners = around.to_numpy(), ragged.rows_of(bounds)
-    firsts = np.flatnonzero(among(tokens, spelling.firsts))
+    firsts = np.flatnonzero(among(tokens, written.firsts))
     holds = np.zeros(len(rows), bool)
     for step in (1, 2):
         inside = firsts[firsts + step < bounds[owners[firsts] + 1]]
-        holds[owners[inside[among(tokens[inside + step], spelling.lasts)]]] = True
+        holds[owners[inside[among(tokens[inside + step], written.lasts)]]] = True
     return holds

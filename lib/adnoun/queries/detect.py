@@ -6,14 +6,15 @@ import pyarrow.compute as pc
 
 from adnoun.corpus.tagging import annotate
 from adnoun.errors import UserError
-from adnoun.idioms.occurrences import Occurrences
+from adnoun.idioms.occurrences import OccurrenceFinder
 from adnoun.idioms.score import SENTENCE_CUES, Scorer
-from adnoun.idioms.usages import judge
-from adnoun.idioms.vocabulary import Vocabulary
+from adnoun.idioms.usages import score_occurrences
+from adnoun.idioms.vocabulary import IdiomVocabulary
 from adnoun.queries.answer import Answer, Listing
+from adnoun.queries.run_contents import load_facts
 from adnoun.queries.spelling import studied_phrase
-from adnoun.queries.study import facts
 from adnoun.workspace import Run
+from adnoun.workspace.facts import IdiomFacts
 
 MAX_SENTENCE_CHARACTERS = 100_000
 
@@ -49,19 +50,19 @@ class Verdict(Answer):
 
 
 def detect(run: Run, phrase: str, sentence: str) -> Verdict:
-    """A sentence of the corpus gets the answer that `usages` has for it."""
-    tagger = facts(run, "idioms")["tagger"]
+    """Score the phrase in this sentence. A sentence of the corpus gets the answer that `usages` has."""
+    tagger = load_facts(run, IdiomFacts).tagger
     if len(sentence) > MAX_SENTENCE_CHARACTERS:
         raise UserError(f"A sentence may have up to {MAX_SENTENCE_CHARACTERS:,} characters.")
     phrase = studied_phrase(run, phrase)
     chosen = pc.field("phrase") == phrase
     [summary] = run.arrow("phrases", ["compositionality", "evidence"], chosen).to_pylist()
     scorer = Scorer.from_row(run.arrow("phrase_models", ["scorer"], chosen)["scorer"][0].as_py())
-    vocabulary = Vocabulary.from_arrow(run.arrow("idiom_words"))
-    found = Occurrences([phrase]).locate(annotate([sentence], tagger), phrase, vocabulary)
+    vocabulary = IdiomVocabulary.from_arrow(run.arrow("idiom_words"))
+    found = OccurrenceFinder([phrase]).locate(annotate([sentence], tagger), phrase, vocabulary)
     if not len(found):
         raise UserError(f'The sentence does not hold "{phrase}", in any inflection.')
-    [verdict] = judge(found, scorer, vocabulary).to_pylist()
+    [verdict] = score_occurrences(found, scorer, vocabulary).to_pylist()
     return Verdict(
         phrase,
         sentence,

@@ -3,12 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from adnoun.chaining.shares import EXEMPLAR_BANDWIDTH, shares
+from adnoun.chaining.models.attribution import EXEMPLAR_BANDWIDTH, member_shares
 from adnoun.errors import UserError
 from adnoun.queries.answer import Answer, Listing, during
+from adnoun.queries.run_contents import ChainingView, noun_vectors, period_of
 from adnoun.queries.spelling import counted_word
 from adnoun.queries.sql import rows, select
-from adnoun.queries.study import Topic, noun_vectors, period_of
 from adnoun.wording import counted
 from adnoun.workspace import Run
 
@@ -72,24 +72,24 @@ def explain(
     set: str | None = None,
     novelty: str | None = None,
 ) -> Explanation:
-    topic = Topic.of(run, set, novelty)
+    view = ChainingView.of(run, set, novelty)
     adjective, noun = counted_word(run, adjective, "adjective"), counted_word(run, noun, "noun")
-    (first, last), threshold = topic.facts["years"], topic.facts["threshold"]
+    (first, last), threshold = view.chain.years, view.chain.threshold
     within = "adjective = {adjective} and year between {first} and {last}"
     matches: Counter[int] = Counter()
     query = f"select year, count from counts where {within} and noun = {{noun}}"
     for row in rows(run, "counts", query, adjective=adjective, noun=noun, first=first, last=last):
         matches[period_of(run, row["year"])] += row["count"]
-    period = _arrival(topic, f"{adjective} {noun}", matches) if period is None else topic.period(period)
+    period = _first_period(view, f"{adjective} {noun}", matches) if period is None else view.period(period)
 
-    before = period - topic.length
+    before = period - view.length
     query = f"select noun, sum(count) as count from counts where {within} group by noun"
     query += f" having sum(count) >= {threshold}"
     found = select(
         run, "counts", query, adjective=adjective, first=max(first, before), last=min(last, period - 1)
     )
     members = dict(zip(found["noun"].to_pylist(), found["count"].to_pylist(), strict=True))
-    vectors, when = noun_vectors(run, before, [noun, *members]), during(before, topic.length)
+    vectors, when = noun_vectors(run, before, [noun, *members]), during(before, view.length)
     if noun not in vectors:
         raise UserError(
             f"“{noun}” has no vector in {when}, so no model could place it. Try a later --period."
@@ -98,29 +98,29 @@ def explain(
         raise UserError(
             f"In {when} “{adjective}” had no other noun with a vector to lead from. Try a later --period."
         )
-    used = (row for row in topic.rows("bandwidths") if (row["model"], row["period"]) == ("exemplar", period))
+    used = (row for row in view.rows("bandwidths") if (row["model"], row["period"]) == ("exemplar", period))
     bandwidth = next((row["bandwidth"] for row in used if row["chosen"]), EXEMPLAR_BANDWIDTH)
-    led = shares(noun, members, vectors, bandwidth)
+    led = member_shares(noun, members, vectors, bandwidth)
     return Explanation(
         adjective,
         noun,
         period,
-        topic.length,
+        view.length,
         bandwidth,
-        None if period == topic.facts["forecast"] else matches[period],
+        None if period == view.chain.forecast else matches[period],
         sum(count for start, count in matches.items() if start < period),
         len(led),
         [Member(**row) for row in led[:top].to_pylist()],
     )
 
 
-def _arrival(topic: Topic, phrase: str, matches: Counter[int]) -> int:
+def _first_period(view: ChainingView, phrase: str, matches: Counter[int]) -> int:
     """When the pair first reached the threshold or, if it never did, the last period predicted."""
-    reached = [period for period, count in matches.items() if count >= topic.facts["threshold"]]
-    period = min(reached, default=topic.predicted[-1])
-    if period not in topic.predicted:
+    reached = [period for period, count in matches.items() if count >= view.chain.threshold]
+    period = min(reached, default=view.predicted[-1])
+    if period not in view.predicted:
         raise UserError(
-            f"“{phrase}” was already in use in {during(period, topic.length)}, which was not predicted. "
-            f"To see what supports it later, add --period {topic.predicted[-1]}."
+            f"“{phrase}” was already in use in {during(period, view.length)}, which was not predicted. "
+            f"To see what supports it later, add --period {view.predicted[-1]}."
         )
     return period

@@ -7,10 +7,10 @@ import pyarrow as pa
 
 from adnoun.errors import UserError
 from adnoun.queries.answer import Answer, Listing, span
+from adnoun.queries.run_contents import facts, has, period_of
 from adnoun.queries.senses import SenseShare, sense_shares
 from adnoun.queries.spelling import ROLES, counted_word, in_counts, typed, unknown, vocabulary
 from adnoun.queries.sql import rows, select
-from adnoun.queries.study import facts, has, period_of
 from adnoun.wording import counted
 from adnoun.workspace import Run
 
@@ -48,7 +48,7 @@ class PhraseHistory(Answer):
 
 
 @dataclass(frozen=True)
-class Newcomers:
+class NewPartners:
     """How many partners the word first had in a period, and those that went on to be its commonest."""
 
     role: str
@@ -61,7 +61,7 @@ class Newcomers:
 class WordHistory(Answer):
     word: str
     period_length: int
-    partners: list[Newcomers]
+    partners: list[NewPartners]
     senses: list[SenseShare]
 
     def listings(self) -> list[Listing]:
@@ -88,7 +88,7 @@ class WordHistory(Answer):
 
 
 def history(run: Run, word: str, noun: str | None = None, *, top: int = 8) -> PhraseHistory | WordHistory:
-    """A phrase may also be given as one argument."""
+    """The history of a phrase, given as one argument or as two, or else of a word."""
     words = typed(word).split() if noun is None else [word, noun]
     return phrase_history(run, *words) if len(words) == 2 else word_history(run, word, top)
 
@@ -125,7 +125,7 @@ def word_history(run: Run, word: str, top: int) -> WordHistory:
         periods = found["period"].to_numpy()
         for period in np.unique(periods).tolist():
             new = np.flatnonzero(periods == period)
-            partners.append(Newcomers(role, period, len(new), found["partner"].take(new[:top]).to_pylist()))
+            partners.append(NewPartners(role, period, len(new), found["partner"].take(new[:top]).to_pylist()))
     if not partners and not senses:
         raise UserError(f"“{name}” occurs only outside the study's years, {list(run.settings.window or ())}.")
     return WordHistory(name, run.settings.chaining.period_length, partners, senses)

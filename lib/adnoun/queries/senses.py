@@ -6,9 +6,9 @@ from typing import Any
 
 from adnoun.errors import UserError
 from adnoun.queries.answer import Answer, Listing
+from adnoun.queries.run_contents import facts, has, period_of
 from adnoun.queries.spelling import modelled, readings, studied_phrase, typed
 from adnoun.queries.sql import rows
-from adnoun.queries.study import facts, has, period_of
 from adnoun.wording import counted
 from adnoun.workspace import Run
 
@@ -68,7 +68,7 @@ class SenseShare:
 
 
 def senses(run: Run, word: str, *, sentences: bool = False) -> Senses:
-    """Of a word or a phrase in any inflection."""
+    """The senses of a word or a phrase, which may be given in any inflection."""
     facts(run, "idioms")
     if " " in typed(word):
         name = studied_phrase(run, word)
@@ -94,7 +94,7 @@ def _sentences(run: Run, word: str) -> list[SentenceSense]:
 
 
 def sense_shares(run: Run, word: str) -> list[SenseShare]:
-    """By period and sense. Empty where the run has no senses for the word, or no dates."""
+    """Each sense's share in each period; empty if the run has no senses for the word, or no dates."""
     if not has(run, "idioms"):
         return []
     for form in readings(word, "NOUN", "ADJ"):

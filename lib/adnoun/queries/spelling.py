@@ -13,7 +13,7 @@ MAX_CHARACTERS = 200
 
 
 def typed(word: str) -> str:
-    """Normalised, with single spaces."""
+    """The user's word or phrase, normalised and with single spaces."""
     if len(word) > MAX_CHARACTERS:
         raise UserError(f"A word or phrase may have up to {MAX_CHARACTERS} characters, not {len(word):,}.")
     if not word.strip():

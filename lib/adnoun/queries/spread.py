@@ -6,10 +6,11 @@ import numpy as np
 
 from adnoun.errors import NotEnoughData
 from adnoun.queries.history import first_partners
+from adnoun.queries.run_contents import load_facts, noun_vectors
 from adnoun.queries.spelling import counted_word
 from adnoun.queries.sql import Row
-from adnoun.queries.study import facts, noun_vectors
 from adnoun.workspace import Run
+from adnoun.workspace.facts import EmbedFacts
 
 NOUNS = 32
 # How much longer a path is between words that are not neighbours.
@@ -30,7 +31,7 @@ class Spread:
 
 
 def spread(run: Run, adjective: str) -> Spread:
-    latest = max(facts(run, "embed")["sources"]["main"]["periods"])
+    latest = max(load_facts(run, EmbedFacts).sources["main"].periods)
     adjective = counted_word(run, adjective, "adjective")
     partners = first_partners(run, adjective, "adjective")
     # Each period takes a turn, so that the late ones show although their nouns have had less time.
@@ -49,12 +50,11 @@ def spread(run: Run, adjective: str) -> Spread:
     distances = np.linalg.norm(matrix[:, None] - matrix, axis=2)
     earlier = [sum(other["period"] < row["period"] for other in shown) for row in shown]
     links = {at: int(distances[at, :before].argmin()) for at, before in enumerate(earlier) if before}
+    points = _flattened(distances, links).round(4).tolist()
     nouns = [
         {"noun": row["partner"], "period": row["period"], "count": row["count"], "x": x, "y": y}
         | {"nearest_earlier": shown[links[at]]["partner"] if at in links else None}
-        for at, (row, (x, y)) in enumerate(
-            zip(shown, _flattened(distances, links).round(4).tolist(), strict=True)
-        )
+        for at, (row, (x, y)) in enumerate(zip(shown, points, strict=True))
     ]
     return Spread(adjective, run.settings.chaining.period_length, latest, len(partners), nouns)
 
@@ -85,7 +85,7 @@ def _flattened(distances: np.ndarray, links: dict[int, int]) -> np.ndarray:
 
 
 def _with_room(points: np.ndarray) -> np.ndarray:
-    """Nudged apart where labels would not fit."""
+    """The points, nudged apart where their labels would not fit."""
     for _ in range(50):
         apart = (points[:, None] - points) / _ROOM
         lengths = np.linalg.norm(apart, axis=2, keepdims=True) + 1e-9

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from adnoun.errors import NotEnoughData, UserError
+from adnoun.queries.run_contents import ChainingView
 from adnoun.queries.spread import spread
-from adnoun.queries.study import Topic
 from adnoun.report import chaining_charts, word_charts
 from adnoun.report.chart import Chart, file_name, write_file
 from adnoun.report.spread_map import spread_map
@@ -48,7 +48,7 @@ def chart(run: Run, name: str, *words: str, set: str | None = None, novelty: str
     if len(given) != len(wanted or ()):
         raise UserError(f"The chart {key} takes {' '.join(wanted or ()) or 'no word'}.")
     if wanted is None:
-        return draw(Topic.of(run, set, novelty))
+        return draw(ChainingView.of(run, set, novelty))
     if set or novelty:
         raise UserError(f"The chart {key} is the same for every set and novelty rule.")
     return draw(run, *given)

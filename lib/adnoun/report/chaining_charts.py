@@ -7,8 +7,8 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from adnoun.errors import NotEnoughData
 from adnoun.queries.answer import span
+from adnoun.queries.run_contents import ChainingView
 from adnoun.queries.sql import Row
-from adnoun.queries.study import Topic
 from adnoun.report.chart import COLOURS, MUTED, Chart, canvas, column, legend, ranking, styled, with_legend
 from adnoun.report.findings import best_model
 
@@ -17,14 +17,14 @@ _OWN_COLOUR = ["ranker", "prototype", "exemplar", "progenitor", "10-nn", "1-nn"]
 _PRECISION = ("novel_pairs", "precision", "precision_low", "precision_high")
 
 
-def colour(topic: Topic, model: str) -> str:
+def colour(topic: ChainingView, model: str) -> str:
     """The same for a model in every chart."""
     order = _OWN_COLOUR + [name for name in topic.facts["models"] if name not in [*_OWN_COLOUR, "baseline"]]
     return MUTED if model == "baseline" else COLOURS[order.index(model) % len(COLOURS)]
 
 
 @styled()
-def by_model(topic: Topic) -> Chart:
+def by_model(topic: ChainingView) -> Chart:
     rows = sorted(_scored(topic, "pooled"), key=lambda row: -row["precision"])
     figure, axes = ranking([row["model"] for row in rows], right=0.65)
     colours, places = [colour(topic, row["model"]) for row in rows], range(len(rows))
@@ -46,7 +46,7 @@ def by_model(topic: Topic) -> Chart:
 
 
 @styled()
-def by_period(topic: Topic) -> Chart:
+def by_period(topic: ChainingView) -> Chart:
     rows = _scored(topic, "intervals")
     figure, axes = with_legend(len(topic.facts["models"]))
     banded = _precision_lines(topic, axes, rows, "period")
@@ -57,7 +57,7 @@ def by_period(topic: Topic) -> Chart:
 
 
 @styled()
-def by_frequency(topic: Topic) -> Chart:
+def by_frequency(topic: ChainingView) -> Chart:
     scored = _scored(topic, "by_frequency")
     # A few pairs without a hit would draw a precision of 0 with no interval around it.
     rows = [row for row in scored if row["novel_pairs"] >= FEW_PAIRS]
@@ -76,7 +76,7 @@ def by_frequency(topic: Topic) -> Chart:
 
 
 @styled()
-def bandwidths(topic: Topic) -> Chart:
+def bandwidths(topic: ChainingView) -> Chart:
     # k counts neighbours, and cannot share an axis with a distance.
     rows = [row for row in topic.rows("bandwidths") if row["chosen"] and row["model"] != "k-nn"]
     if not rows:
@@ -107,7 +107,7 @@ def bandwidths(topic: Topic) -> Chart:
 
 
 @styled()
-def period_sizes(topic: Topic) -> Chart:
+def period_sizes(topic: ChainingView) -> Chart:
     rows = topic.rows("coverage")
     if not rows:
         raise NotEnoughData("This run scored no period.")
@@ -137,7 +137,7 @@ def period_axis(axes: Axes, periods: Sequence[int], length: int) -> None:
     axes.set_xlim(first - 0.7 * length, last + 0.7 * length)
 
 
-def _precision_lines(topic: Topic, axes: Axes, rows: list[Row], x: str) -> str:
+def _precision_lines(topic: ChainingView, axes: Axes, rows: list[Row], x: str) -> str:
     """A line for each model. Bands for all would hide each other: returns the names of those with one."""
     leader = best_model(topic.rows("pooled"))
     stressed = [leader["model"]] if leader else []
@@ -169,13 +169,13 @@ def _precision_lines(topic: Topic, axes: Axes, rows: list[Row], x: str) -> str:
     return " and ".join(stressed)
 
 
-def _scored(topic: Topic, table: str) -> list[Row]:
+def _scored(topic: ChainingView, table: str) -> list[Row]:
     if rows := [row for row in topic.rows(table) if row["precision"] is not None]:
         return rows
     raise NotEnoughData(f"There is no precision to draw: no novel pair was scored ({topic}).")
 
 
-def _titled(title: str, topic: Topic) -> str:
+def _titled(title: str, topic: ChainingView) -> str:
     return f"{title}: {topic.set}" if len(topic.facts["sets"]) > 1 else title
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from adnoun.queries.answer import during
+from adnoun.queries.run_contents import ChainingView, facts, has
 from adnoun.queries.sql import Row, rows, whole
-from adnoun.queries.study import Topic, facts, has
 from adnoun.wording import counted, in_words
 from adnoun.workspace import Run
 
@@ -35,7 +35,7 @@ class Finding:
 def findings(run: Run) -> list[Finding]:
     found: list[Finding] = []
     if has(run, "chain"):
-        said = enumerate(_chaining(Topic.of(run)))
+        said = enumerate(_chaining(ChainingView.of(run)))
         found += (Finding("chaining", *each, is_headline=not place) for place, each in said)
     if has(run, "idioms"):
         found += (Finding("idioms", *each, is_headline=not place) for place, each in enumerate(_idioms(run)))
@@ -77,12 +77,12 @@ def is_thin(row: Row) -> bool:
 def surprise_of_best(run: Run) -> Row | None:
     """How surprise goes with compositionality, under the most precise chaining model."""
     found = facts(run, "surprise")
-    [verdict] = Topic(run, found["set"], found["novelty"]).rows("mechanisms")
+    [verdict] = ChainingView(run, found["set"], found["novelty"]).rows("mechanisms")
     chosen = (row for row in found["correlations"] if row["model"] == verdict["best"])
     return next((row for row in chosen if row["spearman"] is not None), None)
 
 
-def _chaining(topic: Topic) -> Iterator[tuple[str, str]]:
+def _chaining(topic: ChainingView) -> Iterator[tuple[str, str]]:
     pooled = topic.rows("pooled")
     if best := best_model(pooled):
         yield _headline(topic, best)
@@ -104,7 +104,7 @@ def _chaining(topic: Topic) -> Iterator[tuple[str, str]]:
     yield "How far to trust this.", " ".join(_caveats(topic, pooled))
 
 
-def _headline(topic: Topic, best: Row) -> tuple[str, str]:
+def _headline(topic: ChainingView, best: Row) -> tuple[str, str]:
     name, periods = _called(best["model"]), topic.facts["periods"]
     when = f"in {during(periods[0], topic.length)}"
     if len(periods) > 1:
@@ -126,7 +126,7 @@ def _headline(topic: Topic, best: Row) -> tuple[str, str]:
     return "No model clearly beats the baseline.", f"{detail} The difference is within chance."
 
 
-def _mechanism(topic: Topic, pooled: list[Row], overall: Row) -> Iterator[tuple[str, str]]:
+def _mechanism(topic: ChainingView, pooled: list[Row], overall: Row) -> Iterator[tuple[str, str]]:
     [verdict] = topic.rows("mechanisms")
     best = next((row for row in pooled if row["model"] == verdict["best"]), None)
     if best is None or is_thin(best):
@@ -162,7 +162,7 @@ def _briefly(when: str, best: Row) -> str:
     )
 
 
-def _caveats(topic: Topic, pooled: list[Row]) -> Iterator[str]:
+def _caveats(topic: ChainingView, pooled: list[Row]) -> Iterator[str]:
     earlier = "never" if topic.novelty == "strict" else "less often"
     yield (
         f"A pair is new if it occurs at least {counted(topic.facts['threshold'], 'time')} in a period, and "

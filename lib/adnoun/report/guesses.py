@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adnoun.queries.answer import span
+from adnoun.queries.run_contents import ChainingView
 from adnoun.queries.sql import rows, select
-from adnoun.queries.study import Topic
 from adnoun.report.findings import best_model
 
 CASES, FORECASTS, DEPTH = 1000, 200, 10
@@ -29,7 +29,7 @@ class Guesses:
     telling: list[str]
 
 
-def guesses(topic: Topic) -> Guesses | None:
+def guesses(topic: ChainingView) -> Guesses | None:
     if "predictions" not in topic.run.keys:
         return None
     cases = _richest(topic)
@@ -57,7 +57,7 @@ def guesses(topic: Topic) -> Guesses | None:
     return Guesses(_packed(topic, made, cases) | {"leader": leader}, _telling(made, leader))
 
 
-def _richest(topic: Topic) -> Cases:
+def _richest(topic: ChainingView) -> Cases:
     """The cases with most new adjectives, those first."""
     periods, candidates = [], 0
     for row in reversed(topic.rows("coverage")):
@@ -76,12 +76,12 @@ def _richest(topic: Topic) -> Cases:
     return {(row["noun"], row["period"]): row["novel_pairs"] for row in found}
 
 
-def _commonest_nouns(topic: Topic) -> list[str]:
+def _commonest_nouns(topic: ChainingView) -> list[str]:
     query = f"select noun from counts group by noun order by sum(count) desc, noun limit {FORECASTS}"
     return select(topic.run, "counts", query)["noun"].to_pylist()
 
 
-def _packed(topic: Topic, made: pa.Table, cases: Cases) -> dict[str, Any]:
+def _packed(topic: ChainingView, made: pa.Table, cases: Cases) -> dict[str, Any]:
     """A row is a noun, a period's place, how many adjectives it gained, and each model's guesses.
 
     A guess is twice the place of its adjective, plus 1 for a hit.

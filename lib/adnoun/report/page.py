@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from adnoun.errors import NotEnoughData, UserError
 from adnoun.files import is_remote
 from adnoun.queries.answer import Listing
+from adnoun.queries.run_contents import ChainingView, has
 from adnoun.queries.senses import sense_shares
 from adnoun.queries.spread import Spread, spread
 from adnoun.queries.sql import whole
-from adnoun.queries.study import Topic, has
 from adnoun.report import guesses, ranking
 from adnoun.report.findings import findings, scope
 from adnoun.report.paper import beside_the_paper
@@ -53,7 +53,7 @@ def write_report(
 
 def build_page(run: Run, adjectives: Sequence[str] = ()) -> str:
     """`adjectives` are those to map. By default they are chosen from the best model's hits."""
-    topic = Topic.of(run) if has(run, "chain") else None
+    topic = ChainingView.of(run) if has(run, "chain") else None
     # Queries release the interpreter, so they run while Matplotlib loads and draws.
     with ThreadPoolExecutor(3) as pool:
         predictions = pool.submit(lambda: guesses.guesses(topic) if topic else None)
@@ -80,7 +80,7 @@ def build_page(run: Run, adjectives: Sequence[str] = ()) -> str:
     )
 
 
-def _chaining(topic: Topic) -> dict[str, Any]:
+def _chaining(topic: ChainingView) -> dict[str, Any]:
     from adnoun.report import chaining_charts as charts
 
     sets = [each for each in topics(topic.run) if each.novelty == topic.novelty][:SETS_CHARTED]

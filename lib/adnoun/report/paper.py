@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from adnoun.errors import UserError
 from adnoun.queries.answer import Listing, stretch
 from adnoun.queries.predict import predict
-from adnoun.queries.study import Topic, has
+from adnoun.queries.run_contents import ChainingView, has
 from adnoun.workspace import Run
 
 MODELS = ("baseline", "exemplar", "prototype", "progenitor", "1-nn", "10-nn")
@@ -38,7 +38,7 @@ def beside_the_paper(run: Run) -> BesideThePaper | None:
     sets = {name: known for name, about in found["sets"].items() if (known := _published_set(name, about))}
     if not sets or "paper" not in found["novelty"] or not found["periods"]:
         return None
-    topics = {known: Topic(run, name, "paper") for name, known in sets.items()}
+    topics = {known: ChainingView(run, name, "paper") for name, known in sets.items()}
     first = next(iter(topics.values()))
     return BesideThePaper(
         [_figures(known, topic) for known, topic in topics.items()],
@@ -64,7 +64,7 @@ def _letters(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower())
 
 
-def _figures(known: str, topic: Topic) -> Listing:
+def _figures(known: str, topic: ChainingView) -> Listing:
     """Ours are pooled over the paper's decades where the run has some, and otherwise over its own."""
     periods = [period for period in topic.facts["periods"] if period in PERIODS] or topic.facts["periods"]
     scores = [row for row in topic.rows("scores") if row["period"] in periods and row["novel_pairs"]]
@@ -78,7 +78,7 @@ def _figures(known: str, topic: Topic) -> Listing:
     return Listing(f"{known}: precision, {stretch(periods, topic.length)}", table)
 
 
-def _departures(topic: Topic, redrawn: list[str]) -> Iterator[str]:
+def _departures(topic: ChainingView, redrawn: list[str]) -> Iterator[str]:
     settings, found = topic.run.settings, topic.facts
     vectors = topic.run.outputs["embed"].facts["sources"]["main"]
     if settings.counts.sources != ["google:eng-all:2012"] or settings.counts.shards or settings.counts_texts:
@@ -105,7 +105,7 @@ def _departures(topic: Topic, redrawn: list[str]) -> Iterator[str]:
     yield "Our headline uses the rule strict, under which a pair seen even once before is not new."
 
 
-def _example(topic: Topic, noun: str, period: int) -> list[Listing]:
+def _example(topic: ChainingView, noun: str, period: int) -> list[Listing]:
     """In a decade when the noun was in the news or, failing that, in the last that has guesses for it."""
     for chosen in (period, None):
         with suppress(UserError):

@@ -3,8 +3,8 @@
 from importlib.metadata import version
 
 from adnoun.queries.answer import Listing, span
+from adnoun.queries.run_contents import ChainingView, has
 from adnoun.queries.sql import whole
-from adnoun.queries.study import Topic, has
 from adnoun.workspace import Run
 
 FILES = 300
@@ -24,7 +24,7 @@ def provenance(run: Run) -> list[Listing]:
         for step, output in run.outputs.items()
     ]
     return [
-        *([Listing("Coverage by period", _coverage(Topic.of(run)))] if has(run, "chain") else []),
+        *([Listing("Coverage by period", _coverage(ChainingView.of(run)))] if has(run, "chain") else []),
         Listing(
             "Settings",
             [{"setting": name, "value": text[:2000]} for name, text in run.flat_settings.items()],
@@ -34,7 +34,7 @@ def provenance(run: Run) -> list[Listing]:
     ]
 
 
-def _coverage(topic: Topic) -> list[dict]:
+def _coverage(topic: ChainingView) -> list[dict]:
     scored = {row["period"]: row for row in topic.rows("coverage")}
     return [
         {"period": span(row["period"], topic.length) + " (in part)" * row["partial"]}

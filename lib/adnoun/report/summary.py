@@ -2,8 +2,8 @@
 
 from adnoun.plan import STAGES
 from adnoun.queries.answer import Listing, stretch
+from adnoun.queries.run_contents import ChainingView, has
 from adnoun.queries.sql import Row, rows
-from adnoun.queries.study import Topic, has
 from adnoun.report.findings import is_thin
 from adnoun.wording import counted
 from adnoun.workspace import Run
@@ -22,14 +22,14 @@ def summary(run: Run, stage: str | None = None) -> list[Listing]:
     return listings or [Listing("Tables", table_sizes(run))]
 
 
-def topics(run: Run) -> list[Topic]:
+def topics(run: Run) -> list[ChainingView]:
     """Every set under every rule, the headline first."""
-    first = Topic.of(run)
+    first = ChainingView.of(run)
     rules = sorted(first.facts["novelty"], key=lambda rule: rule != first.novelty)
-    return [Topic(run, name, rule) for name in first.facts["sets"] for rule in rules]
+    return [ChainingView(run, name, rule) for name in first.facts["sets"] for rule in rules]
 
 
-def score_listing(topic: Topic) -> Listing:
+def score_listing(topic: ChainingView) -> Listing:
     pooled, periods = topic.rows("pooled"), topic.facts["periods"]
     if not pooled:
         return Listing(f"Chaining, {topic}: a forecast only. `adnoun predict NOUN` shows it.")
@@ -51,7 +51,7 @@ def score_listing(topic: Topic) -> Listing:
     )
 
 
-def comparison_listings(topic: Topic) -> list[Listing]:
+def comparison_listings(topic: ChainingView) -> list[Listing]:
     """The control with shuffled vectors, and other sources of vectors on the same nouns."""
     controls = [
         {

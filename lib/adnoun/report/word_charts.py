@@ -7,10 +7,10 @@ from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
 from adnoun.errors import NotEnoughData
 from adnoun.queries.history import phrase_history
+from adnoun.queries.run_contents import facts
 from adnoun.queries.senses import sense_shares
 from adnoun.queries.senses import senses as senses_of
 from adnoun.queries.sql import rows
-from adnoun.queries.study import facts
 from adnoun.report.chaining_charts import period_axis
 from adnoun.report.chart import COLOURS, Chart, canvas, column, legend, ranking, styled, with_legend
 from adnoun.report.findings import surprise_of_best

@@ -10,13 +10,14 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun.chaining.history import History
-from adnoun.chaining.study import Findings, Source, Study
-from adnoun.chaining.workers import Run, Task
+from adnoun.chaining.evaluation.workers import RunTasks, Task
+from adnoun.chaining.study import ChainingResults, ChainingStudy, PeriodVectors
+from adnoun.counts.by_period import CountsByPeriod
 from adnoun.settings.chaining import OwnModel
 from adnoun.settings.own_models import own_classes
 from adnoun.stages.job import Job
 from adnoun.vectors.space import Vectors
+from adnoun.workspace.facts import EmbedFacts
 
 # Rows wait until there are this many, since each commit has a fixed cost.
 _ROWS_A_COMMIT = 2_000_000
@@ -24,7 +25,8 @@ _ROWS_A_COMMIT = 2_000_000
 
 def build(job: Job) -> None:
     settings = job.settings.chaining
-    study = Study(read_history(job), read_sources(job), settings)
+    counts = CountsByPeriod.from_dataset(job.tables().dataset("counts"), job.periods, settings.threshold)
+    study = ChainingStudy(counts, read_sources(job), settings)
     pa.default_memory_pool().release_unused()
     waiting: dict[str, list[pa.Table]] = defaultdict(list)
 
@@ -35,30 +37,13 @@ def build(job: Job) -> None:
 
     with _own_models_by_value(job), job.progress("Predicting periods", study.steps) as advance:
         # Only pairs from texts can be set beside the idiom study's phrases.
-        findings = study.run(partial(on_spark, job), store, advance, novel_pairs=job.settings.counts_texts)
+        results = study.run(partial(on_spark, job), store, advance, novel_pairs=job.settings.counts_texts)
     for table, parts in waiting.items():
         job.write(table, pa.concat_tables(parts))
-    _record(job, findings)
+    _record(job, results)
 
 
-def read_history(job: Job) -> History:
-    periods, year = job.periods, pc.field("year")
-    inside = (year >= periods.first_year) & (year <= periods.last_year)
-    batches = (
-        job.tables("counts")
-        .dataset("counts")
-        .to_batches(
-            ["adjective", "noun", "year", "count"],
-            inside,
-            batch_size=1 << 20,
-            batch_readahead=2,
-            fragment_readahead=1,
-        )
-    )
-    return History.from_batches(batches, periods, job.settings.chaining.threshold)
-
-
-def read_sources(job: Job) -> dict[str, Source]:
+def read_sources(job: Job) -> dict[str, PeriodVectors]:
     dataset = job.tables("embed").dataset("vectors")
 
     def load(source: str, period: int, role: str) -> Vectors:
@@ -69,14 +54,14 @@ def read_sources(job: Job) -> dict[str, Source]:
         return vectors
 
     return {
-        name: Source(facts["periods"], partial(load, name), facts["looks_back"])
-        for name, facts in job.upstream["embed"].facts["sources"].items()
+        name: PeriodVectors(source.periods, partial(load, name), source.looks_back)
+        for name, source in EmbedFacts.load(job.upstream).sources.items()
     }
 
 
 @contextmanager
-def on_spark(job: Job, shared: Any) -> Iterator[Run]:
-    """The study's `Workers`: `shared` is broadcast, and tasks are dealt out to the partitions in turn."""
+def on_spark(job: Job, shared: Any) -> Iterator[RunTasks]:
+    """The study's `Workers`: `shared` is broadcast, and the partitions take the tasks in turn."""
     context = job.spark.sparkContext
     broadcast = context.broadcast(shared)
 
@@ -85,11 +70,11 @@ def on_spark(job: Job, shared: Any) -> Iterator[Run]:
 
         count = min(job.partitions, len(tasks))
         # Spark pickles its data by reference, which would leave a user's own classes behind.
-        hands = [cloudpickle.dumps(tasks[first::count]) for first in range(count)]
-        dealt = context.parallelize(hands, count)
-        played = dealt.map(lambda hand: [task(broadcast.value) for task in cloudpickle.loads(hand)])
+        batches = [cloudpickle.dumps(tasks[first::count]) for first in range(count)]
+        partitions = context.parallelize(batches, count)
+        results = partitions.map(lambda batch: [task(broadcast.value) for task in cloudpickle.loads(batch)])
         with job.timed("scoring"):
-            done = played.collect()
+            done = results.collect()
         return [done[number % count][number // count] for number in range(len(tasks))]
 
     try:
@@ -115,14 +100,14 @@ def _own_models_by_value(job: Job) -> Iterator[None]:
             cloudpickle.unregister_pickle_by_value(module)
 
 
-def _record(job: Job, findings: Findings) -> None:
-    for name, table in findings.tables.items():
+def _record(job: Job, results: ChainingResults) -> None:
+    for name, table in results.tables.items():
         job.write(name, table)
-    job.facts.update(findings.facts)
-    for note in findings.notes:
+    job.facts.update(results.facts)
+    for note in results.notes:
         job.note(note)
     for name, prefix in (("scores", ""), ("pooled", "pooled/")):
-        for row in findings.tables[name].to_pylist() if name in findings.tables else ():
+        for row in results.tables[name].to_pylist() if name in results.tables else ():
             for measure in ("precision", "js_distance", "bandwidth"):
                 metric = f"{prefix}{measure}/{row['set']}/{row['novelty']}/{row['model']}"
                 job.metric(metric, row.get(measure), row.get("period", 0))

@@ -1,14 +1,13 @@
 """The step `embed`: every period's word vectors, from each source of vectors that the settings name."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun.chaining.history import History
-from adnoun.count_tables import SCHEMA as COUNTS
+from adnoun.counts.by_period import CountsByPeriod
 from adnoun.errors import NotEnoughData, UserError
 from adnoun.files import redact
 from adnoun.settings.vectors import MAIN, VectorSource
@@ -16,109 +15,92 @@ from adnoun.stages.job import Job
 from adnoun.vectors.catalogue import VectorFile, find_vector_files
 from adnoun.vectors.space import SCHEMA, Vectors
 from adnoun.words import normalise_array
+from adnoun.workspace.facts import EmbedFacts, SourceFacts
 
-WORD2VEC_DIMENSIONS = 96
 _COMMIT_BYTES = 256 << 20
+_WHY_NONE = {
+    "ppmi": "none occurs with enough different adjectives. Add data, or lower min_contexts",
+    "word2vec": "none is frequent enough in the dated text. Add text, or lower min_count",
+    "files": "the files hold none of the words in the counts. Check their language and word forms",
+}
 
 # A period, a role, and the vectors of the words in that role.
-Embedded = Iterator[tuple[int, str, Vectors]]
-Facts = dict[str, Any]
+Embedded = Iterable[tuple[int, str, Vectors]]
 
 
 def build(job: Job) -> None:
-    settings, periods = job.settings, job.periods
+    settings = job.settings
     main = settings.vectors.model_copy(update={"method": settings.vector_method})
     sources = {MAIN: main, **settings.vectors.compare}
     # Mistakes in any source are found before the work on the first begins.
-    catalogues = {name: find_vector_files(source.path) for name, source in sources.items() if source.path}
+    files = {name: find_vector_files(source.path) for name, source in sources.items() if source.path}
     for name, source in sources.items():
         if source.method == "word2vec" and "corpus" not in job.upstream:
             raise UserError(f'vectors.compare.{name}: "word2vec" needs running text. Set corpus.sources.')
 
-    batches = job.tables().dataset("counts").to_batches(columns=COUNTS.names)
-    history = History.from_batches(batches, periods, threshold=1)
-    job.facts["sources"] = {}
+    counts = CountsByPeriod.from_dataset(job.tables().dataset("counts"), job.periods, threshold=1)
+    stored = {}
     for name, source in sources.items():
-        facts: Facts = {"method": source.method or "files", "looks_back": False}
-        if name in catalogues:
-            embedded = _from_files(job, history, source, catalogues[name], facts)
+        if name in files:
+            facts, embedded = _from_files(job, counts, source, files[name])
         elif source.method == "word2vec":
-            embedded = _from_text(job, history, source, facts)
+            facts, embedded = _from_text(job, counts, source)
         else:
-            from adnoun.stages.embed_ppmi import from_counts
+            from adnoun.stages.embed_ppmi import FACTS, from_counts
 
-            embedded = from_counts(job, history, source, facts)
-        _store(job, name, embedded, facts)
-        job.facts["sources"][name] = facts
+            facts, embedded = FACTS, from_counts(job, counts, source)
+        stored[name] = _store(job, name, facts, embedded)
+    EmbedFacts(stored).store(job.output)
 
 
-def _store(job: Job, name: str, embedded: Embedded, facts: Facts) -> None:
+def _store(job: Job, name: str, facts: SourceFacts, embedded: Embedded) -> SourceFacts:
+    """Write one source's vectors, and return its facts with their dimensions and periods filled in."""
     waiting: list[pa.Table] = []
-    nouns: dict[int, int] = {}
-    with job.progress(f"Vectors ({facts['method']})", len(job.periods.starts)) as advance:
+    periods, dimensions = [], 0
+    with job.progress(f"Vectors ({facts.method})", len(job.periods.starts)) as advance:
         for period, role, vectors in embedded:
             if len(vectors):
                 waiting.append(vectors.to_arrow(name, period, role))
-                facts["dimensions"] = vectors.matrix.shape[1]
+                dimensions = vectors.matrix.shape[1]
             if role != "adjective":
-                nouns[period] = len(vectors)
+                periods += [period] if len(vectors) else []
                 advance(1)
             if sum(rows.nbytes for rows in waiting) > _COMMIT_BYTES:
                 job.write("vectors", pa.concat_tables(waiting))
                 waiting = []
-    facts["periods"] = sorted(period for period, size in nouns.items() if size)
-    if not facts["periods"]:
-        raise (UserError if facts["method"] == "files" else NotEnoughData)(_why_none(name, facts["method"]))
+    section = "[vectors]" if name == MAIN else f"[vectors.compare.{name}]"
+    if not periods:
+        error = UserError if facts.method == "files" else NotEnoughData
+        raise error(f"No noun has a vector in {section}: {_WHY_NONE[facts.method]}.")
     job.write("vectors", pa.concat_tables([SCHEMA.empty_table(), *waiting]))
-    if lacking := [str(period) for period in job.periods.starts if period not in facts["periods"]]:
-        job.note(
-            f"{_section(name)} has no vectors for {', '.join(lacking)}: nothing is predicted from there."
-        )
+    if lacking := [str(period) for period in job.periods.starts if period not in periods]:
+        job.note(f"{section} has no vectors for {', '.join(lacking)}: nothing is predicted from there.")
+    return replace(facts, dimensions=dimensions, periods=periods)
 
 
-def _section(name: str) -> str:
-    return "[vectors]" if name == MAIN else f"[vectors.compare.{name}]"
-
-
-def _why_none(name: str, method: str) -> str:
-    cause = {
-        "ppmi": "none occurs with enough different adjectives. Add data, or lower min_contexts",
-        "word2vec": "none is frequent enough in the dated text. Add text, or lower min_count",
-        "files": "the files hold none of the words in the counts. Check their language and word forms",
-    }[method]
-    return f"No noun has a vector in {_section(name)}: {cause}."
-
-
-def _from_text(job: Job, history: History, source: VectorSource, facts: Facts) -> Embedded:
+def _from_text(job: Job, counts: CountsByPeriod, source: VectorSource) -> tuple[SourceFacts, Embedded]:
     from adnoun.vectors.text_sample import sample_text, token_count
-    from adnoun.vectors.word2vec import Training, train_by_period, word_vectors
+    from adnoun.vectors.word2vec import DIMENSIONS, train_by_period, word_vectors
 
-    periods, dimensions = job.periods, source.dimensions or WORD2VEC_DIMENSIONS
-    sample = sample_text(_dated_sentences(job), periods, source.sample_words, source.seed)
+    with job.progress("Sampling the text", 1):
+        sample = sample_text(_dated_sentences(job), job.periods, source.sample_words, source.seed)
     read, total = sum(map(token_count, sample.sentences.values())), sum(sample.sizes.values())
-    facts.update(
-        kind="text",
-        tokens=read,
-        description=f"word2vec, trained on the running text up to each period ({read:,} tokens in all).",
-    )
     if read < total:
         job.note(
             f"word2vec read a sample of {read:,} of the {total:,} tokens: sample_words caps each period."
         )
-    training = Training(
-        dimensions, **source.model_dump(include=Training.__annotations__.keys() - {"dimensions"})
+    description = f"word2vec, trained on the running text up to each period ({read:,} tokens in all)."
+    embedded = (
+        (
+            period,
+            role,
+            word_vectors(model, counts.attested_words(period, role), source.dimensions or DIMENSIONS),
+        )
+        for period, model in train_by_period(sample, source)
+        if model is not None
+        for role in ("noun", "adjective")
     )
-    for period, model in train_by_period(sample, training):
-        for role, words, attested in (
-            ("noun", history.nouns, history.attested_nouns(period)),
-            ("adjective", history.adjectives, history.attested_adjectives(period)),
-        ):
-            if model is not None:
-                yield (
-                    period,
-                    role,
-                    word_vectors(model, [words[at] for at in np.flatnonzero(attested)], dimensions),
-                )
+    return SourceFacts(method="word2vec", kind="text", tokens=read, description=description), embedded
 
 
 def _dated_sentences(job: Job) -> Iterator[tuple[np.ndarray, pa.ListArray]]:
@@ -135,19 +117,17 @@ def _dated_sentences(job: Job) -> Iterator[tuple[np.ndarray, pa.ListArray]]:
 
 
 def _from_files(
-    job: Job, history: History, source: VectorSource, catalogue: dict[int | None, VectorFile], facts: Facts
-) -> Embedded:
+    job: Job, counts: CountsByPeriod, source: VectorSource, files: dict[int | None, VectorFile]
+) -> tuple[SourceFacts, Embedded]:
     periods, location = job.periods, redact(source.path or "")
-    words = {*history.nouns, *history.adjectives}
-    facts.update(kind="files", description=f"Given vectors, a file for each period, from {location}.")
-    if None in catalogue:
-        facts.update(looks_back=True, description=f"Given vectors, undated, from {location}.")
+    words = {*counts.nouns, *counts.adjectives}
+    if None in files:
         job.note(f"The undated vectors of {location} serve every period, so they look back from later times.")
-        vectors = catalogue[None].read(words)
-        yield from ((period, "word", vectors) for period in periods.starts)
-        return
+        vectors, description = files[None].read(words), f"Given vectors, undated, from {location}."
+        facts = SourceFacts(method="files", looks_back=True, kind="files", description=description)
+        return facts, [(period, "word", vectors) for period in periods.starts]
 
-    years = sorted(year for year in catalogue if year is not None)
+    years = sorted(year for year in files if year is not None)
     if not set(years) & set(periods.starts):
         raise UserError(
             f"{location} has vectors for {', '.join(map(str, years))}, but the study's periods start in "
@@ -157,9 +137,10 @@ def _from_files(
     inside = [year for year in years if periods.starts[0] <= year <= periods.last_year]
     if between := [str(year) for year in inside if year not in periods.starts]:
         job.note(f"No period starts in {', '.join(between)}, so those files of {location} were not used.")
-    if periods.length < 10 and all(year % 10 == 0 for year in years):
-        facts["looks_back"] = True
+    if looks_back := periods.length < 10 and all(year % 10 == 0 for year in years):
         job.note(f"The vectors of {location} are by decade, so they look back from beyond a shorter period.")
-    for period in periods.starts:
-        if period in catalogue:
-            yield period, "word", catalogue[period].read(words)
+    description = f"Given vectors, a file for each period, from {location}."
+    facts = SourceFacts(method="files", looks_back=looks_back, kind="files", description=description)
+    return facts, (
+        (period, "word", files[period].read(words)) for period in periods.starts if period in files
+    )

@@ -1,1 +1,7 @@
-"""A period's word vectors: trained from counts or text, or loaded from files."""
+"""Each period's word vectors, trained or loaded from files.
+
+space                          `Vectors`: a list of words with their matrix
+ppmi, svd                      vectors from counts
+text_sample, word2vec          vectors from running text
+catalogue, formats, pickles    finding and reading a user's files of vectors
+"""

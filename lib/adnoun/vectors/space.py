@@ -67,7 +67,7 @@ class Vectors:
         return Vectors([self.words[row] for row in rows.tolist()], self.matrix[rows])
 
     def unit(self) -> "Vectors":
-        """Scaled to length 1, without the zero rows, which stand for missing words.
+        """The vectors scaled to length 1, without the zero rows, which stand for missing words.
 
         Vectors that are all of unit length within rounding keep their exact values.
         """
@@ -86,3 +86,8 @@ class Vectors:
 
     def __getitem__(self, word: str) -> NDArray[np.float32]:
         return self.matrix[self.index[word]]
+
+
+def unit_rows(rows: NDArray[np.floating], shortest: float = 1e-30) -> NDArray[np.floating]:
+    """Each row divided by its length, or by `shortest` if that is more, so that a zero row stays zero."""
+    return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), shortest)

@@ -1,4 +1,4 @@
-"""A truncated singular value decomposition of a sparse matrix, by shifted subspace iteration.
+"""Truncated singular value decompositions. That of a sparse matrix is by shifted subspace iteration.
 
 Three things make it quicker than the usual randomised SVD at the same accuracy. It starts from the
 heaviest columns, which in word counts already span most of the answer. Each step is shifted by
@@ -39,6 +39,16 @@ def scaled_left_vectors(matrix: csr_array, rank: int) -> tuple[Matrix, Matrix]:
     return (scaled if is_tall else _times(wide, scaled) / singular), singular
 
 
+def dense_projection(rows: Matrix, rank: int) -> Matrix:
+    """V/√S of a dense matrix, by plain randomised SVD: ``rows @ result`` is U·√S, for further rows too."""
+    span = np.random.default_rng(0).standard_normal((rows.shape[1], rank + 20), np.float32)
+    for _ in range(2):
+        span = np.linalg.qr(rows.T @ (rows @ span))[0]
+    projected = rows @ span
+    squares, rotation = np.linalg.eigh(projected.T @ projected)
+    return span @ rotation[:, -rank:] / np.maximum(squares[-rank:], 1e-6) ** 0.25
+
+
 def _leading_subspace(tall: csr_array, wide: csr_array, width: int) -> Matrix:
     """Orthonormal columns that nearly span the leading right singular vectors of `tall`."""
     heaviest = np.argsort(-wide.power(2).sum(axis=1), kind="stable")[:width]
@@ -63,7 +73,7 @@ def _nearly_orthonormal(columns: Matrix) -> Matrix:
 
 
 def _largest_eigenpairs(columns: Matrix) -> tuple[Matrix, Matrix]:
-    """Of the columns' Gram matrix, largest first, without those that are only rounding."""
+    """The eigenpairs of the columns' Gram matrix, largest first, less those that are only rounding."""
     values, vectors = linalg.eigh(columns.T @ columns, driver="evd", check_finite=False)
     kept = np.flatnonzero(values > 1e-5 * values[-1])[::-1]
     return values[kept], vectors[:, kept]

@@ -10,36 +10,40 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from adnoun.chaining.block import Block
-from adnoun.chaining.models import Exemplar, centres
+from adnoun.chaining.models.block import Block
+from adnoun.chaining.models.paper import Exemplar, centres
+from adnoun.chaining.models.similarity import log_similarity_sums
 from adnoun.chaining.ranker.factors import Floats, logistic_factors, spectral_factors
-from adnoun.chaining.similarity import log_similarity_sums
 from adnoun.compiled import kernel
 
 _NEIGHBOURS, _NEAREST = 48, 10
-_OPENING_BANDWIDTH = 0.06
+_ROUGH_BANDWIDTH = 0.06
 
 
-class Evidence(NamedTuple):
-    """Worked out once a period and rule. The noun matrices end in one more row, for nouns not yet attested.
+class WordFeatures(NamedTuple):
+    """A row for each noun, or for each adjective.
 
     Factors and odds are low-rank models of all pairs so far, so no adjective × adjective matrix exists.
     """
 
-    noun_traits: Floats
-    adjective_traits: Floats
-    noun_factors: Floats
-    adjective_factors: Floats
-    noun_odds: Floats
-    adjective_odds: Floats
+    traits: Floats
+    factors: Floats
+    odds: Floats
+
+
+class PeriodFeatures(NamedTuple):
+    """What is worked out once a period and rule. `nouns` end in one more row, for nouns not yet attested."""
+
+    nouns: WordFeatures
+    adjectives: WordFeatures
     prototypes: Floats
     prototype_drifts: Floats
     members: csr_array
     partners: csr_array
 
 
-def gather(vectors: Floats, now: csr_array, ever: csr_array) -> Evidence:
-    """From the adjectives × nouns counts of this period, and of all periods so far."""
+def period_features(vectors: Floats, now: csr_array, ever: csr_array) -> PeriodFeatures:
+    """The features that follow from the adjectives × nouns counts of this period and of all so far."""
     fresh = now - now * (ever - now).sign()
     partners = ever.T.tocsr()
     noun_factors, adjective_factors = spectral = spectral_factors(partners)
@@ -52,17 +56,14 @@ def gather(vectors: Floats, now: csr_array, ever: csr_array) -> Evidence:
     tightness = np.square(prototypes).sum(axis=1)
     noun_traits = _traits(now.T.tocsr(), partners, fresh.T.tocsr(), noun_factors)
     adjective_traits = np.column_stack([_traits(now, ever, fresh, adjective_factors), tightness])
-    return Evidence(
+    nouns = WordFeatures(
         np.pad(_relative(noun_traits, _degrees(partners)), ((0, 1), (0, 0))),
-        _relative(adjective_traits, _degrees(ever)),
         np.pad(noun_factors, ((0, 1), (0, 0))),
-        adjective_factors,
         np.vstack([noun_odds, noun_odds[np.argmin(_degrees(partners))]]),
-        adjective_odds,
-        prototypes,
-        np.stack(drifts),
-        now.astype(bool),
-        partners.astype(bool),
+    )
+    adjectives = WordFeatures(_relative(adjective_traits, _degrees(ever)), adjective_factors, adjective_odds)
+    return PeriodFeatures(
+        nouns, adjectives, prototypes, np.stack(drifts), now.astype(bool), partners.astype(bool)
     )
 
 
@@ -93,47 +94,35 @@ def _traits(now: csr_array, ever: csr_array, fresh: csr_array, factors: Floats) 
 
 
 def _relative(traits: Floats, weights: Floats) -> Floats:
-    """Against the period's typical pair, so that a corpus's growth does not carry them out of range."""
+    """The traits standardised within the period, so that a corpus's growth keeps them in range."""
     centred = traits - np.average(traits, axis=0, weights=weights)
     return (centred / np.sqrt(np.average(centred**2, axis=0, weights=weights) + 1e-3)).astype(np.float32)
 
 
-class BlockEvidence:
-    """The same for one block, with its dense scores. `opening` ranks every adjective, for the shortlist."""
+class BlockFeatures:
+    """The features of one block's pairs. `rough_scores` rank every adjective, for the shortlist."""
 
-    def __init__(self, evidence: Evidence, block: Block) -> None:
+    def __init__(self, evidence: PeriodFeatures, block: Block) -> None:
         # Not the block itself, which keeps this object: such a cycle would hold every block's matrices.
         self.known, self._vectors = evidence, block.vectors
         self.rows = np.minimum(block.rows, len(block.past.nouns))
         self._exemplar = log_similarity_sums(block.tiles, evidence.members, Exemplar.bandwidth)[: len(block)]
         self._prototype = block.distances_to(evidence.prototypes)
-        self.opening = self._prototype * np.float32(-1 / _OPENING_BANDWIDTH)
-        self.opening += np.log(_degrees(evidence.members))
-        self.opening += self._exemplar
-        self.opening *= np.float32(0.5)
+        self.rough_scores = self._prototype * np.float32(-1 / _ROUGH_BANDWIDTH)
+        self.rough_scores += np.log(_degrees(evidence.members))
+        self.rough_scores += self._exemplar
+        self.rough_scores *= np.float32(0.5)
         partners = evidence.partners
         self._votes, self._surroundings = _neighbourhood(
             block.tiles, block.neighbours(_NEIGHBOURS), partners.indptr, partners.indices, partners.shape[1]
         )
 
-    def features(self, nouns: NDArray[np.integer], adjectives: NDArray[np.integer]) -> Floats:
-        """A row for each pair. `nouns` are places in the block."""
-        known = self.known
-        return _pair_features(
-            nouns,
-            adjectives,
-            np.hstack([known.noun_traits[self.rows], self._surroundings]),
-            known.adjective_traits,
-            self._exemplar,
-            self._prototype,
-            self._votes,
-            known.noun_factors[self.rows],
-            known.adjective_factors,
-            known.noun_odds[self.rows],
-            known.adjective_odds,
-            self._vectors,
-            known.prototype_drifts,
-        )
+    def of_pairs(self, nouns: NDArray[np.integer], adjectives: NDArray[np.integer]) -> Floats:
+        """A row of features for each pair. `nouns` are places in the block."""
+        traits, factors, odds = (matrix[self.rows] for matrix in self.known.nouns)
+        words = WordFeatures(np.hstack([traits, self._surroundings]), factors, odds), self.known.adjectives
+        scores = self._exemplar, self._prototype, self._votes
+        return _pair_features(nouns, adjectives, words, scores, self._vectors, self.known.prototype_drifts)
 
 
 @kernel(fastmath=True)
@@ -168,26 +157,14 @@ def _dot(left: Any, right: Any) -> Any:
 
 @kernel(fastmath=True, inline="always")
 def _squashed(value: Any) -> Any:
-    """Linear near 0 and a square root beyond."""
+    """The value, nearly unchanged near 0 and shrunk to its square root far from it."""
     return value / np.sqrt(np.float32(1) + abs(value))
 
 
 @kernel(fastmath=True)
-def _pair_features(
-    nouns: Any,
-    adjectives: Any,
-    noun_traits: Any,
-    adjective_traits: Any,
-    exemplar: Any,
-    prototype: Any,
-    votes: Any,
-    noun_factors: Any,
-    adjective_factors: Any,
-    noun_odds: Any,
-    adjective_odds: Any,
-    vectors: Any,
-    drifts: Any,
-) -> Any:
+def _pair_features(nouns: Any, adjectives: Any, words: Any, scores: Any, vectors: Any, drifts: Any) -> Any:
+    (noun_traits, noun_factors, noun_odds), (adjective_traits, adjective_factors, adjective_odds) = words
+    exemplar, prototype, votes = scores
     first, second = noun_traits.shape[1], adjective_traits.shape[1]
     features = np.empty((len(nouns), 10 + first + second), np.float32)
     rank = noun_factors.shape[1]

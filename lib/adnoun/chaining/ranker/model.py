@@ -8,22 +8,23 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import log_expit
 
-from adnoun.chaining.block import Block
-from adnoun.chaining.history import History
-from adnoun.chaining.models import Model, Prototype, Scores
-from adnoun.chaining.past import Frame, Past
+from adnoun.chaining.models import Model, Scores
+from adnoun.chaining.models.block import Block
+from adnoun.chaining.models.paper import Prototype
+from adnoun.chaining.models.past import Past, PeriodIndex
 from adnoun.chaining.ranker.factors import Floats
-from adnoun.chaining.ranker.features import BlockEvidence, Evidence, gather
+from adnoun.chaining.ranker.features import BlockFeatures, PeriodFeatures, period_features
 from adnoun.chaining.ranker.network import Network
 from adnoun.compiled import kernel
+from adnoun.counts.by_period import CountsByPeriod
 
 # A noun's shortlist has this many adjectives, and some more for each of the set's that it already took.
 SHORTLIST, SHORTLIST_A_PARTNER = 32, 3
 
 
 @dataclass(frozen=True, eq=False)
-class Trained:
-    """The ranker's setting for one question."""
+class TrainedRanker:
+    """What the ranker needs to answer one question: its network, the rule and the set's columns."""
 
     network: Network
     novelty: str
@@ -31,9 +32,9 @@ class Trained:
 
 
 class Ranker(Model):
-    """Its scores are log probabilities of becoming novel in the next period. Untrained, it is `prototype`.
+    """Scores a pair by its log probability of becoming novel next period. Untrained, it is `prototype`.
 
-    What it has fitted is the prototypes under the key None, and a `Recall`'s evidence under each rule.
+    What it has fitted is the prototypes under the key None, and a `RankerCounts`'s features under each rule.
     """
 
     name = "ranker"
@@ -42,68 +43,58 @@ class Ranker(Model):
     def fit(self, past: Past) -> dict[str | None, Any]:
         return {None: Prototype().fit(past)}
 
-    def score(self, fitted: dict[str | None, Any], block: Block, trained: Trained | None) -> Scores:
+    def score(self, fitted: dict[str | None, Any], block: Block, trained: TrainedRanker | None) -> Scores:
         if trained is None:
             return Prototype().score(fitted[None], block, Prototype.bandwidth)
         rule = trained.novelty
-        evidence = block.once((self.name, rule), lambda: BlockEvidence(fitted[rule], block))
-        pairs = shortlist(evidence, trained.columns)
-        log_odds = trained.network.log_odds(evidence.features(*pairs))
-        return _with_tails(evidence.opening, *pairs, log_expit(log_odds))
+        features = block.once((self.name, rule), lambda: BlockFeatures(fitted[rule], block))
+        pairs = shortlist(features, trained.columns)
+        log_odds = trained.network.log_odds(features.of_pairs(*pairs))
+        return _with_tails(features.rough_scores, *pairs, log_expit(log_odds))
 
 
-class Recall:
+class RankerCounts:
     """The counts that the ranker may learn from under one rule, as the periods pass.
 
     Under `strict` an eligible pair was never seen, so all sightings are fair evidence: they are other pairs'.
     Under `paper` a sighting below the threshold would give away its own pair, and none is used.
     """
 
-    def __init__(self, history: History, novelty: str) -> None:
-        self._counts = history.counts.__getitem__ if novelty == "strict" else history.members
-        self._ever = csr_array((len(history.nouns), len(history.adjectives)), dtype=np.float32)
+    def __init__(self, counts: CountsByPeriod, novelty: str) -> None:
+        self._counts = counts.matrices.__getitem__ if novelty == "strict" else counts.members
+        self._ever = csr_array((len(counts.nouns), len(counts.adjectives)), dtype=np.float32)
 
     def add(self, period: int) -> None:
         self._ever = self._ever + self._counts(period).astype(np.float32)
 
-    def evidence(self, frame: Frame) -> Evidence:
-        now = frame.cut(self._counts(frame.period))
-        return gather(frame.vectors[: frame.known], now, frame.cut(self._ever))
+    def features(self, index: PeriodIndex) -> PeriodFeatures:
+        now = index.cut(self._counts(index.period))
+        return period_features(index.vectors[: index.known], now, index.cut(self._ever))
 
 
-def shortlist(evidence: BlockEvidence, columns: NDArray[np.int64]) -> tuple[NDArray, NDArray]:
+def shortlist(features: BlockFeatures, columns: NDArray[np.int64]) -> tuple[NDArray, NDArray]:
     """The eligible pairs worth a close look among `columns`, as places in the block and adjectives."""
-    partners, places = evidence.known.partners, np.full(evidence.opening.shape[1], len(columns))
+    partners, places = features.known.partners, np.full(features.rough_scores.shape[1], len(columns))
     places[columns] = np.arange(len(columns))
-    pairs = np.empty((2, len(evidence.rows) * len(columns)), np.int32)
-    count = _shortlist(
-        evidence.opening, columns, places, evidence.rows, partners.indptr, partners.indices, *pairs
-    )
+    pairs = np.empty((2, len(features.rows) * len(columns)), np.int32)
+    taken = partners.indptr, partners.indices
+    count = _shortlist(features.rough_scores, columns, places, features.rows, *taken, pairs)
     return pairs[0, :count].copy(), pairs[1, :count].copy()
 
 
 @kernel
-def _shortlist(
-    opening: Any,
-    columns: Any,
-    places: Any,
-    rows: Any,
-    starts: Any,
-    partners: Any,
-    nouns: Any,
-    adjectives: Any,
-) -> int:
-    """By a histogram of the opening scores, which is quicker than selecting and takes a few more."""
+def _shortlist(rough: Any, columns: Any, places: Any, rows: Any, starts: Any, taken: Any, pairs: Any) -> int:
+    """Fill `pairs` and return their number. A histogram is quicker than selecting, and takes a few more."""
     bins, bins_a_unit = 512, np.float32(16)
     scores, depths = np.empty(len(columns) + 1, np.float32), np.empty(len(columns), np.int32)
     count = 0
     for noun, row in enumerate(rows):
         for place, column in enumerate(columns):
-            scores[place] = opening[noun, np.uint32(column)]
+            scores[place] = rough[noun, np.uint32(column)]
         wanted = SHORTLIST
         for at in range(starts[row], starts[min(row + 1, len(starts) - 1)]):
-            scores[places[partners[at]]] = -np.inf
-            wanted += SHORTLIST_A_PARTNER * (places[partners[at]] < len(columns))
+            scores[places[taken[at]]] = -np.inf
+            wanted += SHORTLIST_A_PARTNER * (places[taken[at]] < len(columns))
         top = np.float32(-1e30)
         for place in range(len(columns)):
             if scores[place] > top:
@@ -118,22 +109,22 @@ def _shortlist(
             last += 1
         for place in range(len(columns)):
             if depths[place] <= last and scores[place] > -np.inf:
-                nouns[count], adjectives[count] = noun, columns[place]
+                pairs[0, count], pairs[1, count] = noun, columns[place]
                 count += 1
     return count
 
 
-def _with_tails(opening: Floats, nouns: NDArray, adjectives: NDArray, log_chances: Floats) -> Floats:
-    """Beyond the shortlist, the opening score, moved to meet the network's at the shortlist's end."""
+def _with_tails(rough_scores: Floats, nouns: NDArray, adjectives: NDArray, log_chances: Floats) -> Floats:
+    """Every pair's score: the network's on the shortlist, and beyond it the rough one, shifted to join."""
 
     def means(values: Floats, among: NDArray[np.bool_] | slice) -> Floats:
-        sums, sizes = (np.bincount(nouns[among], each, len(opening)) for each in (values[among], None))
+        sums, sizes = (np.bincount(nouns[among], each, len(rough_scores)) for each in (values[among], None))
         return (sums / np.maximum(sizes, 1)).astype(np.float32)
 
-    given = opening[nouns, adjectives]
+    given = rough_scores[nouns, adjectives]
     weakest = given <= means(given, slice(None))[nouns] + 1e-3
     ceilings = means(log_chances, weakest)
-    scores = opening + (ceilings - means(given, weakest))[:, None]
+    scores = rough_scores + (ceilings - means(given, weakest))[:, None]
     np.minimum(scores, ceilings[:, None], out=scores)
     scores[nouns, adjectives] = log_chances
     return scores

@@ -25,7 +25,7 @@ _ROWS_AT_ONCE = 1024
 
 
 class Examples(NamedTuple):
-    """`log_rate` is of the share of non-novel pairs that was kept."""
+    """Pairs to train on. `log_rate` is the log of the share of non-novel pairs that was kept."""
 
     features: NDArray[np.float16]
     novel: NDArray[np.bool_]
@@ -37,14 +37,14 @@ class Network:
     layers: Layers
 
     def log_odds(self, features: Floats) -> Floats:
-        # BLAS rounds differently for other shapes, and a pair's score must not depend on its company.
+        # BLAS rounds differently for other shapes, and a pair's score must not depend on the others.
         padded = np.pad(features, ((0, _ROWS_AT_ONCE - len(features) % _ROWS_AT_ONCE), (0, 0)))
         parts = padded.reshape(-1, _ROWS_AT_ONCE, features.shape[1])
         return np.concatenate([_activations(self.layers, part)[-1][:, 0] for part in parts])[: len(features)]
 
 
 def train(transitions: list[Examples], seed: int) -> Network:
-    """Fit by Adam to the examples of some transitions, the latest last.
+    """A network fitted by Adam to the examples of some transitions, given with the latest last.
 
     Each has intercepts of its own, since a corpus grows unevenly. The network keeps the latest one's.
     """

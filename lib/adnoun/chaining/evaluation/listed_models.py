@@ -1,0 +1,25 @@
+"""The model objects for the names that `chaining.models` lists."""
+
+from adnoun.chaining.models import Model
+from adnoun.chaining.models.paper import Baseline, Exemplar, Neighbours, Progenitor, Prototype
+from adnoun.chaining.ranker.model import Ranker
+from adnoun.errors import UserError
+from adnoun.settings.chaining import ChainingSettings, OwnModel
+
+_CLASSES = {kind.name: kind for kind in (Baseline, Exemplar, Prototype, Progenitor, Ranker)}
+
+
+def models_of(settings: ChainingSettings) -> dict[str, Model]:
+    """The listed models by name, and the baseline, which every other is compared with."""
+    listed = {name: _model(entry) for name, entry in zip(settings.model_names, settings.models, strict=True)}
+    return listed | {Baseline.name: Baseline()}
+
+
+def _model(entry: str | OwnModel) -> Model:
+    if isinstance(entry, OwnModel):
+        if entry.instance is None:
+            raise UserError(f'Stored settings cannot run the model {entry.name}. List "{entry.reference}".')
+        return entry.instance
+    if entry.endswith("-nn"):
+        return Neighbours(None if entry == "k-nn" else int(entry.removesuffix("-nn")))
+    return _CLASSES[entry]()

@@ -1,0 +1,43 @@
+"""Making the small tables of results: their column types, and figures with intervals."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+Row = dict[str, Any]
+
+# Named here because a column of nothing but nulls would have no type. Every other column is a float64.
+_COLUMNS = {
+    pa.string(): "set novelty model source adjective kind origin objective mechanism best rival",
+    pa.int32(): "period periods",
+    pa.int64(): "novel_pairs nouns adjectives matches pairs member_pairs matches_from matches_to "
+    "nouns_with_vectors nouns_left_out novel_pairs_left_out guesses",
+    pa.bool_(): "looks_back partial known chosen clear",
+}
+_TYPES = {name: kind for kind, names in _COLUMNS.items() for name in names.split()}
+
+
+def as_table(rows: Sequence[Row], columns: Iterable[str] = ()) -> pa.Table:
+    """The rows as a table with the study's column types. `columns` names those of an empty one."""
+    names = list(rows[0] if rows else columns)
+    return pa.Table.from_pylist(rows, pa.schema((name, _TYPES.get(name, pa.float64())) for name in names))
+
+
+def coded(names: Sequence[str], codes: NDArray[np.integer]) -> pa.Array:
+    """The column `names[codes]`, dictionary-encoded so that no string is copied."""
+    return pa.array(names, pa.string()).dictionary_encode().take(codes)
+
+
+def interval(name: str, values: NDArray[np.float64]) -> Row:
+    """The estimate `values[0]` and the central 95% of the rest, as `name`, `name_low` and `name_high`."""
+    names = name, f"{name}_low", f"{name}_high"
+    resampled = np.sort(values[1:][np.isfinite(values[1:])])
+    if not np.isfinite(values[0]) or not len(resampled):
+        return dict.fromkeys(names)
+    tail = int(0.025 * len(resampled))
+    figures = values[0], resampled[tail], resampled[-1 - tail]
+    # Rounded, so that a difference that is really 0 does not seem to exclude it.
+    return {name: round(float(figure), 12) for name, figure in zip(names, figures, strict=True)}

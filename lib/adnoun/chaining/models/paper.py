@@ -1,0 +1,72 @@
+"""The five models of Grewal and Xu (2020): baseline, exemplar, prototype, progenitor and k-nn."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from adnoun.chaining.models import Model, Scores
+from adnoun.chaining.models.attribution import EXEMPLAR_BANDWIDTH
+from adnoun.chaining.models.block import Block
+from adnoun.chaining.models.past import Past
+from adnoun.chaining.models.similarity import count_memberships, log_similarity_sums
+
+
+class Baseline(Model):
+    name = "baseline"
+
+    def score(self, fitted: None, block: Block, bandwidth: None) -> Scores:
+        return np.tile(np.log(block.past.sizes, dtype=np.float32), (len(block), 1))
+
+
+class Exemplar(Model):
+    """Scores an adjective by the sum of the noun's similarities to its members."""
+
+    name = "exemplar"
+    bandwidth = EXEMPLAR_BANDWIDTH
+
+    def score(self, fitted: None, block: Block, bandwidth: float) -> Scores:
+        return log_similarity_sums(block.tiles, block.past.members, bandwidth)[: len(block)]
+
+
+class Prototype(Model):
+    name = "prototype"
+    bandwidth = 0.02
+
+    def fit(self, past: Past) -> tuple[Scores, Scores]:
+        return centres(past.vectors, past.members), np.log(past.sizes, dtype=np.float32)
+
+    def score(self, fitted: tuple[Scores, Scores], block: Block, bandwidth: float) -> Scores:
+        means, log_priors = fitted
+        scores = block.once(id(means), lambda: block.distances_to(means)) * np.float32(-1 / bandwidth)
+        scores += log_priors
+        return scores
+
+
+class Progenitor(Prototype):
+    name = "progenitor"
+
+    def fit(self, past: Past) -> tuple[Scores, Scores]:
+        log_priors = np.where(np.diff(past.founders.indptr) > 0, np.log(past.sizes), -np.inf)
+        return centres(past.vectors, past.founders), log_priors.astype(np.float32)
+
+
+class Neighbours(Model):
+    """Scores an adjective by its members among the noun's k nearest. With no k given, k is learned."""
+
+    whole = True
+
+    def __init__(self, k: int | None = None) -> None:
+        self.name, self.k = f"{k or 'k'}-nn", k
+        self.bandwidth = None if k else 10
+
+    def score(self, fitted: None, block: Block, bandwidth: float) -> Scores:
+        known = block.past.by_noun
+        neighbours = block.neighbours(self.k or int(bandwidth))
+        votes = count_memberships(neighbours, known.indptr, known.indices, known.shape[1])
+        with np.errstate(divide="ignore"):
+            return np.log(votes, out=votes)
+
+
+def centres(vectors: NDArray[np.float32], members: csr_array) -> NDArray[np.float32]:
+    """The mean vector of each adjective's members; zeros if it has none."""
+    return (members.sign() @ vectors) / np.maximum(np.diff(members.indptr), 1).astype(np.float32)[:, None]

@@ -1,0 +1,91 @@
+"""All that a model may know when it predicts a period."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from adnoun.counts.by_period import CountsByPeriod
+from adnoun.vectors.space import Vectors
+
+
+def squared_norms(points: NDArray[np.floating]) -> NDArray[np.float32]:
+    return np.einsum("ij,ij->i", points, points)
+
+
+@dataclass(frozen=True)
+class Past:
+    """The period before the one predicted. It holds no sighting below the threshold.
+
+    `nouns` have a vector and were attested by now; row i of `vectors` belongs to `nouns[i]`. `adjectives`
+    have a member, and come largest first. `members` is adjectives × nouns and holds this period's counts.
+    `founders` are the same for the progenitor's period.
+    """
+
+    period: int
+    nouns: list[str]
+    adjectives: list[str]
+    vectors: NDArray[np.float32]
+    members: csr_array
+    founders: csr_array
+
+    @cached_property
+    def sizes(self) -> NDArray[np.int64]:
+        """Each adjective's number of members, to which its prior is proportional."""
+        return np.diff(self.members.indptr).astype(np.int64)
+
+    @cached_property
+    def squared_norms(self) -> NDArray[np.float32]:
+        return squared_norms(self.vectors)
+
+    @cached_property
+    def by_noun(self) -> csr_array:
+        """`members` transposed: nouns × adjectives."""
+        return self.members.T.tocsr()
+
+    def shuffled(self, seed: int) -> "Past":
+        """A copy in which each noun has another noun's vector, for the control."""
+        order = np.random.default_rng([seed, abs(self.period)]).permutation(len(self.nouns))
+        return replace(self, vectors=self.vectors[order])
+
+
+@dataclass(frozen=True)
+class PeriodIndex:
+    """Where one period's nouns and adjectives stand among the rows and columns of all the counts.
+
+    The first `known` of `nouns` are those of the `Past`. The rest have a vector but are attested only later:
+    they are scored like the others, and no score depends on them.
+    """
+
+    period: int
+    nouns: NDArray[np.int64]
+    known: int
+    adjectives: NDArray[np.int64]
+    vectors: NDArray[np.float32]
+
+    @classmethod
+    def of(cls, counts: CountsByPeriod, period: int, vectors: Vectors) -> "PeriodIndex":
+        rows = vectors.rows(counts.nouns)
+        attested = counts.attested_nouns(period)
+        known = np.flatnonzero((rows >= 0) & attested)
+        nouns = np.concatenate([known, np.flatnonzero((rows >= 0) & ~attested)])
+        sizes = np.bincount(counts.members(period)[known].indices, minlength=len(counts.adjectives))
+        # Largest first: the best scores then come early, and the ranking's heap seldom changes.
+        adjectives = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+        return cls(period, nouns, len(known), adjectives, vectors.matrix[rows[nouns]])
+
+    def cut(self, matrix: csr_array) -> csr_array:
+        """A matrix of the counts, cut to this period's adjectives × known nouns, in float32."""
+        return matrix[self.nouns[: self.known]].T.tocsr()[self.adjectives].astype(np.float32)
+
+    def past(self, counts: CountsByPeriod, founding_period: int) -> Past:
+        return Past(
+            self.period,
+            [counts.nouns[row] for row in self.nouns[: self.known].tolist()],
+            [counts.adjectives[column] for column in self.adjectives.tolist()],
+            self.vectors[: self.known],
+            self.cut(counts.members(self.period)),
+            self.cut(counts.members(min(founding_period, self.period))),
+        )

@@ -1,0 +1,142 @@
+"""The compiled loops that turn distances into scores.
+
+Distances are cut into tiles of members × LANES nouns. One member's row of a tile is then a few vector
+registers, and summing an adjective's members for LANES nouns at once is a run of vector loads and adds
+from cache. One set of tiles serves every bandwidth and the nearest neighbours.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from adnoun.compiled import aligned_zeros, kernel
+
+TILE_WIDTH = 32
+# Unit vectors lie at most this far apart, squared, with room for rounding.
+FARTHEST = 4.02
+# Below this bandwidth a noun's nearest neighbour so outweighs the rest that float32 sums would tie.
+_FINE_BANDWIDTH = 0.03
+# Similarities are scaled to lie within e^±reach, where sums of a million neither overflow nor underflow.
+_REACH = {np.float32: 68.0, np.float64: 680.0}
+_NEGLIGIBLE = 50.0
+
+
+def log_similarity_sums(tiles: NDArray[np.float32], members: csr_array, bandwidth: float) -> NDArray[Any]:
+    """log Σ exp(-distance / bandwidth) over each adjective's members, as nouns × adjectives.
+
+    A sum too small for the floating-point range is taken again at a larger scale, as often as needed.
+    """
+    real = np.float32 if bandwidth >= _FINE_BANDWIDTH else np.float64
+    reach = _REACH[real]
+    scores: NDArray[Any] = np.empty((len(tiles) * TILE_WIDTH, members.shape[0]), real)
+    similarities = aligned_zeros(tiles.shape[1], TILE_WIDTH, real)
+
+    def log_sums(tile: NDArray[np.float32], scale: float, out: NDArray[Any]) -> None:
+        _exponents(tile, real(1 / bandwidth), real(scale), real(reach), similarities)
+        np.exp(similarities, out=similarities)
+        _sum_members(similarities, members.indptr, members.indices, out)
+        np.log(out, out=out)
+        out -= real(scale)
+
+    for tile, out in zip(tiles, scores.reshape(len(tiles), TILE_WIDTH, -1), strict=True):
+        # No larger than needed, since the logarithm of a larger sum has fewer digits to spare.
+        scale = min(reach, max(0.0, FARTHEST / bandwidth - reach))
+        log_sums(tile, scale, out)
+        while scale + reach < FARTHEST / bandwidth and (faint := out < _NEGLIGIBLE - reach - scale).any():
+            scale += 2 * reach - _NEGLIGIBLE
+            again = np.empty_like(out)
+            log_sums(tile, scale, again)
+            np.copyto(out, again, where=faint)
+    return scores
+
+
+@kernel(fastmath=True)
+def _exponents(tile: Any, sharpness: Any, scale: Any, reach: Any, out: Any) -> None:
+    distances, exponents = tile.ravel(), out.ravel()
+    for i in range(len(distances)):
+        exponents[i] = min(max(scale - distances[i] * sharpness, -reach), reach)
+
+
+def _sum_rows_in_llvm(_: Any, table: Any, rows: Any, start: Any, stop: Any, out: Any) -> Any:
+    """out[:] = table[rows[start:stop]].sum(axis=0), in registers, where numba would sum in memory."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        table_data, row_data, out_data = (
+            context.make_array(signature.args[i])(context, builder, values[i]).data for i in (0, 1, 4)
+        )
+        lanes = ir.VectorType(context.get_value_type(table.dtype), TILE_WIDTH)
+        total = cgutils.alloca_once_value(builder, lanes(None))
+        table_rows = builder.bitcast(table_data, lanes.as_pointer())
+        with cgutils.for_range(builder, values[3], start=values[2]) as loop:
+            row = builder.load(builder.gep(row_data, [loop.index]))
+            addend = builder.load(builder.gep(table_rows, [row]), align=4)
+            builder.store(builder.fadd(builder.load(total), addend), total)
+        builder.store(builder.load(total), builder.bitcast(out_data, lanes.as_pointer()), align=4)
+        return context.get_dummy_value()
+
+    return types.void(table, rows, types.intp, types.intp, out), generate
+
+
+_sum_rows: Any = intrinsic(_sum_rows_in_llvm)
+
+
+@kernel
+def _sum_members(similarities: Any, starts: Any, members: Any, out: Any) -> None:
+    """out[lane, adjective] = the sum of similarities[member, lane] over the adjective's members."""
+    sums = np.empty(TILE_WIDTH, similarities.dtype)
+    for adjective in range(len(starts) - 1):
+        _sum_rows(similarities, members, starts[adjective], starts[adjective + 1], sums)
+        for lane in range(TILE_WIDTH):
+            out[lane, adjective] = sums[lane]
+
+
+@kernel
+def nearest_others(tiles: Any, selves: Any, k: int) -> Any:
+    """Each noun's k nearest, nearest first and ties by row, without itself; -1 where there are too few."""
+    found = np.full((len(selves), k), -1, np.int32)
+    distances = np.full((len(selves), k), np.inf, np.float32)
+    for first in range(0, len(selves), TILE_WIDTH):
+        tile, lanes = tiles[first // TILE_WIDTH], min(TILE_WIDTH, len(selves) - first)
+        limits = np.full(lanes, np.inf, np.float32)
+        for other in range(len(tile)):
+            for lane in range(lanes):
+                distance, noun = tile[other, lane], first + lane
+                if distance < limits[lane] and other != selves[noun]:
+                    place = k - 1
+                    while place > 0 and distances[noun, place - 1] > distance:
+                        distances[noun, place] = distances[noun, place - 1]
+                        found[noun, place] = found[noun, place - 1]
+                        place -= 1
+                    distances[noun, place], found[noun, place] = distance, other
+                    limits[lane] = distances[noun, k - 1]
+    return found
+
+
+@kernel
+def count_memberships(neighbours: Any, starts: Any, adjectives: Any, width: int) -> Any:
+    """How many of each noun's neighbours are members of each adjective."""
+    votes = np.zeros((len(neighbours), width), np.float32)
+    for noun in range(len(neighbours)):
+        for other in neighbours[noun]:
+            if other >= 0:
+                for adjective in adjectives[starts[other] : starts[other + 1]]:
+                    votes[noun, adjective] += 1
+    return votes
+
+
+@kernel(fastmath={"contract"})
+def distance_tiles(products: Any, member_norms: Any, noun_norms: Any, out: Any) -> None:
+    """Squared distances from the members × nouns dot products, which rounding must not make negative."""
+    for tile in range(len(out)):
+        norms = noun_norms[tile * TILE_WIDTH : (tile + 1) * TILE_WIDTH]
+        for member in range(len(products)):
+            dots, distances = products[member, tile * TILE_WIDTH :], out[tile, member]
+            for lane in range(len(norms)):
+                distance = member_norms[member] + norms[lane] - np.float32(2) * dots[lane]
+                distances[lane] = distance if distance > 0 else np.float32(0)

@@ -1,0 +1,1 @@
+"""Adjective-noun counts. `by_period` sums them by period, as sparse matrices."""

@@ -1,0 +1,112 @@
+"""What each step records beside its tables. A new field needs a default, since old runs lack it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import Any, ClassVar, Self, get_args, get_origin
+
+from adnoun.workspace.records import Output
+
+
+@dataclass(frozen=True)
+class StepFacts:
+    step: ClassVar[str]
+
+    @classmethod
+    def load(cls, outputs: Mapping[str, Output]) -> Self:
+        """This step's facts, from a run's `outputs` or a job's `upstream`."""
+        return _loaded(cls, outputs[cls.step].facts)
+
+    def store(self, output: Output) -> None:
+        output.facts.update(_stored(self))
+
+
+def _stored(value: Any) -> Any:
+    """A value in its JSON form. A field that is None by default is left out while it is None."""
+    if isinstance(value, dict):
+        return {name: _stored(each) for name, each in value.items()}
+    if is_dataclass(value):
+        given = ((f, getattr(value, f.name)) for f in fields(value))
+        return {f.name: _stored(each) for f, each in given if each is not None or f.default is not None}
+    return value
+
+
+def _loaded(kind: Any, value: Any) -> Any:
+    """A JSON value as the type `kind`. Keys that no field names, such as a step's timings, are left out."""
+    if get_origin(kind) is dict:
+        return {name: _loaded(get_args(kind)[1], each) for name, each in value.items()}
+    if isinstance(kind, type) and is_dataclass(kind):
+        return kind(**{f.name: _loaded(f.type, value[f.name]) for f in fields(kind) if f.name in value})
+    return value
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourceFacts:
+    """One source of vectors. `kind` is "counts", "text" or "files"; only text has a number of `tokens`."""
+
+    method: str
+    looks_back: bool = False
+    kind: str
+    tokens: int | None = None
+    description: str
+    dimensions: int = 0
+    periods: list[int] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class EmbedFacts(StepFacts):
+    step = "embed"
+    sources: dict[str, SourceFacts]
+
+
+@dataclass(frozen=True)
+class SetFacts:
+    """One set of adjectives. `unknown` counts its listed words that the counts lack."""
+
+    kind: str
+    adjectives: int
+    unknown: int
+    looks_back: bool
+
+
+@dataclass(frozen=True)
+class ChainFacts(StepFacts):
+    """`periods` are those scored, and `mechanisms` the rows of the table of that name."""
+
+    step = "chain"
+    models: list[str]
+    novelty: list[str]
+    periods: list[int]
+    forecast: int | None
+    period_length: int
+    years: list[int]
+    threshold: int
+    truth: str
+    sets: dict[str, SetFacts]
+    ranker_untrained: list[int]
+    mechanisms: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class IdiomFacts(StepFacts):
+    """`discovered` is whether the step chose the phrases. `unsettled` counts those whose chains disagree."""
+
+    step = "idioms"
+    tagger: str
+    discovered: bool
+    phrases: int
+    ranked: int
+    usages: int
+    words: int
+    unsettled: int
+    embeddings: bool
+
+
+@dataclass(frozen=True)
+class SurpriseFacts(StepFacts):
+    """`correlations` are the rows of `surprise_correlations`, for this set and novelty rule."""
+
+    step = "surprise"
+    set: str
+    novelty: str
+    pairs: int
+    correlations: list[dict[str, Any]]
