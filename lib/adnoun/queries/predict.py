@@ -92,7 +92,7 @@ def predict(
     known = sorted({row["period"] for row in stored})
     gained = _novel_adjectives(view, noun, [each for each in known if each in view.chain.periods])
     if forecast:
-        period = view.chain.forecast
+        period = view.predicted[-1]
     elif period is not None:
         period = view.period(period)
     else:

@@ -115,7 +115,7 @@ class ChainingView:
         """This view's rows of a small table, by period and then in the order of the study's models."""
         order = {model: place for place, model in enumerate(self.chain.models)}
         own = (row for row in whole(self.run, table) if self.key.items() <= row.items())
-        return sorted(own, key=lambda row: (row.get("period", 0), order.get(row.get("model"), 0)))
+        return sorted(own, key=lambda row: (row.get("period", 0), order.get(row.get("model", ""), 0)))
 
     def period(self, year: int) -> int:
         """The predicted period that holds this year."""
