@@ -2,38 +2,22 @@
 
 import io
 import os
-import re
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from lzma import LZMAError
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
-from urllib.parse import unquote, urlsplit
 
 import fsspec
 import platformdirs
 from fsspec.implementations.local import LocalFileSystem
 
+from adnoun.decompression import decompressed
 from adnoun.errors import UserError
 from adnoun.fingerprint import fingerprint
-
-_SECRET_IN_URL = re.compile(r"(?P<scheme>\w://)[^/\s]*@|(?P<address>\w://[^\s?'\"]*)\?[^\s'\"]*")
-
-
-def is_remote(uri: str) -> bool:
-    return "://" in uri and not uri.startswith("file://")
-
-
-def is_web(uri: str) -> bool:
-    return uri.startswith(("http://", "https://"))
-
-
-def redact(text: str) -> str:
-    """The text without the user names, passwords and query strings of its URLs."""
-    while (clean := _SECRET_IN_URL.sub(lambda match: match["scheme"] or match["address"], text)) != text:
-        text = clean
-    return text
+from adnoun.urls import checked_url, file_name, redact_error, split_url
+from adnoun.urls import is_remote as is_remote
+from adnoun.urls import is_web as is_web
+from adnoun.urls import redact as redact
 
 
 def cache_folder() -> Path:
@@ -45,7 +29,7 @@ def cache_folder() -> Path:
 
 def fetched_path(url: str) -> Path:
     """Where `adnoun fetch` keeps its copy of a URL."""
-    name = unquote(urlsplit(url).path).rpartition("/")[2].strip(".") or "index"
+    name = file_name(url).strip(".") or "index"
     return cache_folder() / "downloads" / fingerprint(url) / name
 
 
@@ -60,28 +44,36 @@ def fetched_version_path(url: str) -> Path:
 
 def filesystem(uri: str) -> tuple[fsspec.AbstractFileSystem, str]:
     """The file system that holds a URI, and its path there. A fetched copy stands in for its URL."""
+    uri = checked_url(uri)
     if is_fetched(uri):
         uri = str(fetched_path(uri))
     if not is_remote(uri):
         return LocalFileSystem(), os.path.abspath(uri.removeprefix("file://"))
+    if is_web(uri):
+        from adnoun.web_files import WebFileSystem
+
+        return WebFileSystem(), uri
+    address, login = uri, {}
+    if (url := split_url(uri)) and ":" in url.login:  # fsspec would not undo the percent-encoding
+        address = str(url._replace(login=""))
+        login = dict(zip(("username", "password"), url.user_and_password, strict=True))
     try:
         # A listing cached by a long-lived worker would hide files written since.
-        return fsspec.url_to_fs(uri, use_listings_cache=False)
-    except (ImportError, ValueError) as error:
-        raise UserError(f"Cannot open {redact(uri)}: {error}") from None
+        return fsspec.url_to_fs(address, use_listings_cache=False, **login)
+    except Exception as error:  # some clients connect at once, and each has exceptions of its own
+        raise UserError(f"Cannot open {redact(uri)}: {redact_error(error, uri)}") from None
 
 
 @contextmanager
 def open_bytes(uri: str) -> Iterator[IO[bytes]]:
-    """A file's bytes, decompressed as its suffix says."""
+    """A file's bytes, decompressed if they are compressed."""
     fs, path = filesystem(uri)
-    compression = fsspec.utils.infer_compression(redact(uri).lower())
     try:
-        with fs.open(path, "rb", compression=compression) as stream:
+        with fs.open(path, "rb") as packed, decompressed(packed, redact(uri)) as stream:
             yield stream
-    except (OSError, EOFError, zlib.error, LZMAError) as error:
-        cause = "there is no such file" if isinstance(error, FileNotFoundError) else error
-        raise UserError(redact(f"Cannot read {uri}: {cause}")) from None
+    except OSError as error:
+        cause = "there is no such file" if isinstance(error, FileNotFoundError) else error.strerror or error
+        raise UserError(f"Cannot read {redact(uri)}: {redact_error(cause, uri)}") from None
 
 
 def decoded(stream: IO[bytes], encoding: str) -> IO[str]:
@@ -101,14 +93,17 @@ def open_text(uri: str, encoding: str = "utf-8") -> Iterator[IO[str]]:
 def undecodable(uri: str, encoding: str) -> UserError:
     """The error for a file that is not in this encoding, with the first line that shows it."""
     line = 1
-    with open_bytes(uri) as stream:
+    # UTF-16 and UTF-32 refuse a file without a byte-order mark, whatever `errors` says.
+    with open_bytes(uri) as stream, suppress(UnicodeError):
         text = io.TextIOWrapper(stream, encoding, errors="replace")
         while block := text.read(1 << 20):
             before, mark, _ = block.partition("\ufffd")
             line += before.count("\n")
             if mark:
                 break
-    return UserError(
-        f"{redact(uri)}, line {line}: this is not {encoding} text. Save the file as UTF-8, "
-        'or name its encoding in the settings, such as encoding = "cp1252" or "utf-16".'
+    cure = (
+        'as UTF-8, or name its encoding in the settings, such as encoding = "cp1252" or "utf-16"'
+        if encoding == "utf-8"
+        else f'as {encoding}, or name its real encoding in the settings, such as encoding = "utf-8"'
     )
+    return UserError(f"{redact(uri)}, line {line}: this is not {encoding} text. Save the file {cure}.")

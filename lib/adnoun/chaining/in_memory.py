@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from adnoun.chaining.evaluation.workers import in_this_process
 from adnoun.chaining.study import ChainingResults, ChainingStudy, PeriodVectors
-from adnoun.count_tables import SCHEMA
 from adnoun.counts.by_period import CountsByPeriod
 from adnoun.errors import UserError
+from adnoun.pair_batches import SCHEMA
 from adnoun.periods import study_periods
 from adnoun.settings.chaining import ChainingSettings
 from adnoun.settings.load import validated
