@@ -15,7 +15,7 @@ from adnoun.queries.examples import Concordance, examples
 from adnoun.queries.explain import Explanation, explain
 from adnoun.queries.history import PhraseHistory, WordHistory, history
 from adnoun.queries.predict import Prediction, predict
-from adnoun.queries.run_contents import facts, noun_vectors
+from adnoun.queries.run_contents import load_facts, noun_vectors
 from adnoun.queries.senses import Senses, senses
 from adnoun.report.findings import findings
 from adnoun.report.summary import summary
@@ -23,6 +23,7 @@ from adnoun.settings import load_settings, parse_settings
 from adnoun.vectors.space import Vectors
 from adnoun.wording import did_you_mean
 from adnoun.workspace import Run
+from adnoun.workspace.facts import EmbedFacts
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -134,7 +135,7 @@ class Results:
 
     def vectors(self) -> dict[int, Vectors]:
         """The nouns' vectors by period, as `adnoun.evaluate` takes them."""
-        periods = facts(self.run, "embed")["sources"]["main"]["periods"]
+        periods = load_facts(self.run, EmbedFacts).sources["main"].periods
         return {period: noun_vectors(self.run, period) for period in periods}
 
     def predict(

@@ -37,20 +37,29 @@ def said(folder, precision, gain, pairs=1000, loss_low=0.02, spearman=None):
         "periods": [1910, 1920],
         "period_length": 10,
         "threshold": 2,
+        "forecast": None,
+        "years": [1900, 1929],
+        "truth": "next",
+        "ranker_untrained": [],
+        "mechanisms": tables["mechanisms"],
     }
     outputs = [
         Output(
             "0c",
             "chain",
             {name: ["0c"] for name in tables},
-            facts | {"sets": {"all": {"looks_back": False, "kind": "all"}}},
+            facts | {"sets": {"all": {"looks_back": False, "kind": "all", "adjectives": 50, "unknown": 0}}},
         ),
-        Output("0e", "embed", facts={"sources": {"main": {"kind": "counts"}}}),
+        Output(
+            "0e",
+            "embed",
+            facts={"sources": {"main": {"method": "ppmi", "kind": "counts", "description": ""}}},
+        ),
     ]
     if spearman is not None:
         figures = {"spearman": spearman, "spearman_low": spearman - 0.1, "spearman_high": spearman + 0.1}
         row = {"model": "exemplar", "pairs": 200, "beyond_size": None} | figures
-        outputs.append(Output("0f", "surprise", facts=TOPIC | {"correlations": [row]}))
+        outputs.append(Output("0f", "surprise", facts=TOPIC | {"pairs": 200, "correlations": [row]}))
         ranked = {
             "phrase": ["red tape", "red car"],
             "rank": [1, 2],
@@ -58,7 +67,9 @@ def said(folder, precision, gain, pairs=1000, loss_low=0.02, spearman=None):
             "output": ["0d", "0d"],
         }
         workspace.store.append("phrases", pa.table(ranked))
-        outputs.append(Output("0d", "idioms", {"phrases": ["0d"]}, {"phrases": 2, "discovered": True}))
+        totals = {"phrases": 2, "ranked": 2, "usages": 80, "words": 3, "unsettled": 0}
+        chosen = {"tagger": "bundled", "discovered": True, "embeddings": True}
+        outputs.append(Output("0d", "idioms", {"phrases": ["0d"]}, totals | chosen))
     run = workspace.publish({"name": "made"}, "run", {each.step: each for each in outputs}, now())
     return " ".join(map(str, findings(run)))
 

@@ -74,7 +74,7 @@ def explain(
 ) -> Explanation:
     view = ChainingView.of(run, set, novelty)
     adjective, noun = counted_word(run, adjective, "adjective"), counted_word(run, noun, "noun")
-    (first, last), threshold = view.chain.years, view.chain.threshold
+    (first, last), threshold = view.facts.years, view.facts.threshold
     within = "adjective = {adjective} and year between {first} and {last}"
     matches: Counter[int] = Counter()
     query = f"select year, count from counts where {within} and noun = {{noun}}"
@@ -107,7 +107,7 @@ def explain(
         period,
         view.length,
         bandwidth,
-        None if period == view.chain.forecast else matches[period],
+        None if period == view.facts.forecast else matches[period],
         sum(count for start, count in matches.items() if start < period),
         len(led),
         [Member(**row) for row in led[:top].to_pylist()],
@@ -116,7 +116,7 @@ def explain(
 
 def _first_period(view: ChainingView, phrase: str, matches: Counter[int]) -> int:
     """When the pair first reached the threshold or, if it never did, the last period predicted."""
-    reached = [period for period, count in matches.items() if count >= view.chain.threshold]
+    reached = [period for period, count in matches.items() if count >= view.facts.threshold]
     period = min(reached, default=view.predicted[-1])
     if period not in view.predicted:
         raise UserError(

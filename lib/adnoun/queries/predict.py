@@ -81,7 +81,7 @@ def predict(
         raise UserError("This run kept no predictions. Run it again with chaining.depth above 0.")
     if forecast and period is not None:
         raise UserError("Ask for a period or for the forecast, not both.")
-    if forecast and view.chain.forecast is None:
+    if forecast and view.facts.forecast is None:
         raise UserError("This run made no forecast. Run it again with chaining.forecast = true.")
     noun = counted_word(run, noun, "noun")
     query = (
@@ -90,7 +90,7 @@ def predict(
     )
     stored = rows(run, "predictions", query, noun=noun, **view.key)
     known = sorted({row["period"] for row in stored})
-    gained = _novel_adjectives(view, noun, [each for each in known if each in view.chain.periods])
+    gained = _novel_adjectives(view, noun, [each for each in known if each in view.facts.periods])
     if forecast:
         period = view.predicted[-1]
     elif period is not None:
@@ -99,13 +99,13 @@ def predict(
         period = max(gained or known or view.predicted)
     if period not in known:
         raise _not_predicted(view, noun, period, known)
-    order = view.chain.models
+    order = view.facts.models
     guesses = [Guess(**row) for row in stored if row.pop("period") == period]
     return Prediction(
         noun,
         period,
         view.length,
-        period == view.chain.forecast,
+        period == view.facts.forecast,
         view.set,
         view.novelty,
         order,
@@ -122,7 +122,7 @@ def _novel_adjectives(view: ChainingView, noun: str, scored: list[int]) -> dict[
     run, periods = view.run, periods_of(view.run)
     query = "select adjective, noun, year, count from counts where noun = {noun}"
     counts = select(run, "counts", query, noun=noun).combine_chunks()
-    summed = CountsByPeriod.from_batches(counts.to_batches(), periods, view.chain.threshold)
+    summed = CountsByPeriod.from_batches(counts.to_batches(), periods, view.facts.threshold)
     listed = set(summed.adjectives)
     if not view.is_of_all:
         query = 'select adjective from adjective_sets where "set" = {set}'
@@ -130,7 +130,7 @@ def _novel_adjectives(view: ChainingView, noun: str, scored: list[int]) -> dict[
     gained = {}
     for period in scored if summed.nouns else ():
         later = [start for start in periods.starts if start >= period]
-        truth = later if view.chain.truth == "future" else later[:1]
+        truth = later if view.facts.truth == "future" else later[:1]
         novel = summed.novel(period - periods.length, view.novelty, truth)
         order = np.lexsort((novel.indices, -novel.data))
         found = zip(novel.indices[order].tolist(), novel.data[order].tolist(), strict=True)

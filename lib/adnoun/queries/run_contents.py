@@ -87,25 +87,21 @@ class ChainingView:
         )
 
     @cached_property
-    def chain(self) -> ChainFacts:
+    def facts(self) -> ChainFacts:
         return ChainFacts.load(self.run.outputs)
 
     @property
-    def facts(self) -> dict[str, Any]:
-        return self.run.outputs["chain"].facts
-
-    @property
     def length(self) -> int:
-        return self.chain.period_length
+        return self.facts.period_length
 
     @property
     def predicted(self) -> list[int]:
         """The scored periods, and then the forecast."""
-        return self.chain.periods + ([] if self.chain.forecast is None else [self.chain.forecast])
+        return self.facts.periods + ([] if self.facts.forecast is None else [self.facts.forecast])
 
     @property
     def is_of_all(self) -> bool:
-        return self.chain.sets[self.set].kind == "all"
+        return self.facts.sets[self.set].kind == "all"
 
     @property
     def key(self) -> dict[str, str]:
@@ -113,7 +109,7 @@ class ChainingView:
 
     def rows(self, table: str) -> list[Row]:
         """This view's rows of a small table, by period and then in the order of the study's models."""
-        order = {model: place for place, model in enumerate(self.chain.models)}
+        order = {model: place for place, model in enumerate(self.facts.models)}
         own = (row for row in whole(self.run, table) if self.key.items() <= row.items())
         return sorted(own, key=lambda row: (row.get("period", 0), order.get(row.get("model", ""), 0)))
 

@@ -13,14 +13,14 @@ from adnoun.queries.spread import spread
 from adnoun.report import chaining_charts, word_charts
 from adnoun.report.chart import Chart, file_name
 from adnoun.report.spread_map import spread_map
-from adnoun.report.summary import topics
+from adnoun.report.summary import views
 from adnoun.wording import did_you_mean
 from adnoun.workspace import Run
 from adnoun.workspace.study_inputs import study_inputs
 
 
 class Kind(NamedTuple):
-    """`draw` takes a topic if `words` is None, and otherwise the run and those words."""
+    """`draw` takes a view if `words` is None, and otherwise the run and those words."""
 
     draw: Callable[..., Chart]
     words: tuple[str, ...] | None = None
@@ -67,10 +67,10 @@ def chart(
 def save_score_charts(run: Run, folder: Path) -> None:
     """Precision by model and by period, for every set and rule that has one, into a new scratch folder."""
     folder.mkdir(parents=True, exist_ok=True)
-    for topic in topics(run):
+    for view in views(run):
         for draw in (chaining_charts.by_model, chaining_charts.by_period):
             with suppress(NotEnoughData):
-                drawn = draw(topic)
-                name = file_name(drawn.name, topic.set, topic.novelty)
+                drawn = draw(view)
+                name = file_name(drawn.name, view.set, view.novelty)
                 (folder / f"{name}.svg").write_bytes(drawn.svg().encode())
                 (folder / f"{name}.data.csv").write_bytes(drawn.csv())

@@ -17,17 +17,17 @@ _OWN_COLOUR = ["ranker", "prototype", "exemplar", "progenitor", "10-nn", "1-nn"]
 _PRECISION = ("novel_pairs", "precision", "precision_low", "precision_high")
 
 
-def colour(topic: ChainingView, model: str) -> str:
+def colour(view: ChainingView, model: str) -> str:
     """The same for a model in every chart."""
-    order = _OWN_COLOUR + [name for name in topic.facts["models"] if name not in [*_OWN_COLOUR, "baseline"]]
+    order = _OWN_COLOUR + [name for name in view.facts.models if name not in [*_OWN_COLOUR, "baseline"]]
     return MUTED if model == "baseline" else COLOURS[order.index(model) % len(COLOURS)]
 
 
 @styled()
-def by_model(topic: ChainingView) -> Chart:
-    rows = sorted(_scored(topic, "pooled"), key=lambda row: -row["precision"])
+def by_model(view: ChainingView) -> Chart:
+    rows = sorted(_scored(view, "pooled"), key=lambda row: -row["precision"])
     figure, axes = ranking([row["model"] for row in rows], right=0.65)
-    colours, places = [colour(topic, row["model"]) for row in rows], range(len(rows))
+    colours, places = [colour(view, row["model"]) for row in rows], range(len(rows))
     axes.hlines(places, column(rows, "precision_low"), column(rows, "precision_high"), colours, linewidth=2)
     axes.scatter(column(rows, "precision"), places, 46, colours, zorder=3)
     for place, row in enumerate(rows):
@@ -39,52 +39,52 @@ def by_model(topic: ChainingView) -> Chart:
     axes.xaxis.set(major_locator=MaxNLocator(5, steps=[1, 2, 5, 10]), major_formatter=_percent())
     axes.set_xlabel("Precision: hits among a model’s guesses")
     caption = (
-        f"All periods together, with 95% intervals from resampling nouns ({topic}). Models are compared on "
+        f"All periods together, with 95% intervals from resampling nouns ({view}). Models are compared on "
         "the same nouns, so two can differ clearly although their intervals overlap."
     )
-    return Chart("by-model", _titled("Precision by model", topic), caption, figure, _data(rows))
+    return Chart("by-model", _titled("Precision by model", view), caption, figure, _data(rows))
 
 
 @styled()
-def by_period(topic: ChainingView) -> Chart:
-    rows = _scored(topic, "intervals")
-    figure, axes = with_legend(len(topic.facts["models"]))
-    banded = _precision_lines(topic, axes, rows, "period")
-    period_axis(axes, [row["period"] for row in rows], topic.length)
+def by_period(view: ChainingView) -> Chart:
+    rows = _scored(view, "intervals")
+    figure, axes = with_legend(len(view.facts.models))
+    banded = _precision_lines(view, axes, rows, "period")
+    period_axis(axes, [row["period"] for row in rows], view.length)
     axes.set_xlabel("Period predicted")
-    caption = f"Each period is predicted from those before it. 95% intervals for {banded} ({topic})."
-    return Chart("by-period", _titled("Precision by period", topic), caption, figure, _data(rows, "period"))
+    caption = f"Each period is predicted from those before it. 95% intervals for {banded} ({view})."
+    return Chart("by-period", _titled("Precision by period", view), caption, figure, _data(rows, "period"))
 
 
 @styled()
-def by_frequency(topic: ChainingView) -> Chart:
-    scored = _scored(topic, "by_frequency")
+def by_frequency(view: ChainingView) -> Chart:
+    scored = _scored(view, "by_frequency")
     # A few pairs without a hit would draw a precision of 0 with no interval around it.
     rows = [row for row in scored if row["novel_pairs"] >= FEW_PAIRS]
     if not rows:
-        raise NotEnoughData(f"No band of frequency has {FEW_PAIRS} novel pairs ({topic}).")
+        raise NotEnoughData(f"No band of frequency has {FEW_PAIRS} novel pairs ({view}).")
     bands = sorted({row["matches_from"] for row in rows})
-    figure, axes = with_legend(len(topic.facts["models"]))
+    figure, axes = with_legend(len(view.facts.models))
     placed = [row | {"band": bands.index(row["matches_from"])} for row in rows]
-    banded = _precision_lines(topic, axes, placed, "band")
+    banded = _precision_lines(view, axes, placed, "band")
     axes.set_xticks(range(len(bands)), [f"{_rounded(band)}+" if band else "0+" for band in bands])
     axes.set_xlim(-0.3, len(bands) - 0.7)
     axes.set_xlabel("The noun’s uses with an adjective in the period before")
-    caption = f"Bands with {FEW_PAIRS} novel pairs or more. 95% intervals for {banded} ({topic})."
+    caption = f"Bands with {FEW_PAIRS} novel pairs or more. 95% intervals for {banded} ({view})."
     data = _data(rows, "matches_from", "matches_to")
-    return Chart("by-frequency", _titled("Precision by the noun’s frequency", topic), caption, figure, data)
+    return Chart("by-frequency", _titled("Precision by the noun’s frequency", view), caption, figure, data)
 
 
 @styled()
-def bandwidths(topic: ChainingView) -> Chart:
+def bandwidths(view: ChainingView) -> Chart:
     # k counts neighbours, and cannot share an axis with a distance.
-    rows = [row for row in topic.rows("bandwidths") if row["chosen"] and row["model"] != "k-nn"]
+    rows = [row for row in view.rows("bandwidths") if row["chosen"] and row["model"] != "k-nn"]
     if not rows:
         raise NotEnoughData("None of this run's models has a bandwidth.")
     models = list(dict.fromkeys(row["model"] for row in rows))
     figure, axes = with_legend(len(models))
     for model in models:
-        own, shade = [row for row in rows if row["model"] == model], colour(topic, model)
+        own, shade = [row for row in rows if row["model"] == model], colour(view, model)
         points = column(own, "period"), column(own, "bandwidth")
         axes.plot(*points, color=shade, linewidth=1.4, label=model)
         fills = [shade if row["origin"] == "learned" else "white" for row in own]
@@ -93,27 +93,27 @@ def bandwidths(topic: ChainingView) -> Chart:
     axes.set_ylim(min(column(rows, "bandwidth")) / 4, max(column(rows, "bandwidth")) * 4)
     axes.yaxis.set(major_formatter=FuncFormatter(lambda value, _: f"{value:g}"), minor_locator=NullLocator())
     axes.set(xlabel="Period predicted", ylabel="Bandwidth h")
-    period_axis(axes, [row["period"] for row in rows], topic.length)
+    period_axis(axes, [row["period"] for row in rows], view.length)
     legend(axes)
     caption = (
         "A small bandwidth heeds only close nouns; with a large one a model nears the baseline. "
-        f"Filled points were learned on the period before, and open ones were given ({topic})."
+        f"Filled points were learned on the period before, and open ones were given ({view})."
     )
     data = [
         {key: row[key] for key in ("set", "novelty", "model", "period", "bandwidth", "origin")}
         for row in rows
     ]
-    return Chart("bandwidths", _titled("Bandwidths", topic), caption, figure, data)
+    return Chart("bandwidths", _titled("Bandwidths", view), caption, figure, data)
 
 
 @styled()
-def period_sizes(topic: ChainingView) -> Chart:
-    rows = topic.rows("coverage")
+def period_sizes(view: ChainingView) -> Chart:
+    rows = view.rows("coverage")
     if not rows:
         raise NotEnoughData("This run scored no period.")
     figure, axes = canvas(left=0.8, top=0.37)
     periods, kept = column(rows, "period"), column(rows, "novel_pairs")
-    width = 0.75 * topic.length
+    width = 0.75 * view.length
     axes.bar(periods, kept, width, color=COLOURS[0], label="scored")
     lost = column(rows, "novel_pairs_left_out")
     axes.bar(periods, lost, width, bottom=kept, color="#cbd0d8", label="left out: the noun had no vector")
@@ -123,9 +123,9 @@ def period_sizes(topic: ChainingView) -> Chart:
         major_locator=MaxNLocator(5, integer=True), major_formatter=lambda value, _: _rounded(value)
     )
     axes.set(xlabel="Period predicted", ylabel="Novel pairs")
-    period_axis(axes, [row["period"] for row in rows], topic.length)
+    period_axis(axes, [row["period"] for row in rows], view.length)
     figure.legend(loc="upper left", ncols=2, borderaxespad=0.1)
-    caption = f"A period with more text tends to bring more novel pairs ({topic})."
+    caption = f"A period with more text tends to bring more novel pairs ({view})."
     return Chart("coverage", "Novel pairs by period", caption, figure, rows)
 
 
@@ -137,13 +137,13 @@ def period_axis(axes: Axes, periods: Sequence[int], length: int) -> None:
     axes.set_xlim(first - 0.7 * length, last + 0.7 * length)
 
 
-def _precision_lines(topic: ChainingView, axes: Axes, rows: list[Row], x: str) -> str:
+def _precision_lines(view: ChainingView, axes: Axes, rows: list[Row], x: str) -> str:
     """A line for each model. Bands for all would hide each other: returns the names of those with one."""
-    leader = best_model(topic.rows("pooled"))
+    leader = best_model(view.rows("pooled"))
     stressed = [leader["model"]] if leader else []
-    stressed += ["baseline"] if "baseline" in topic.facts["models"] else []
-    for model in topic.facts["models"]:
-        own, shade = [row for row in rows if row["model"] == model], colour(topic, model)
+    stressed += ["baseline"] if "baseline" in view.facts.models else []
+    for model in view.facts.models:
+        own, shade = [row for row in rows if row["model"] == model], colour(view, model)
         places, stands_out = column(own, x), model in stressed
         axes.plot(
             places,
@@ -169,14 +169,14 @@ def _precision_lines(topic: ChainingView, axes: Axes, rows: list[Row], x: str) -
     return " and ".join(stressed)
 
 
-def _scored(topic: ChainingView, table: str) -> list[Row]:
-    if rows := [row for row in topic.rows(table) if row["precision"] is not None]:
+def _scored(view: ChainingView, table: str) -> list[Row]:
+    if rows := [row for row in view.rows(table) if row["precision"] is not None]:
         return rows
-    raise NotEnoughData(f"There is no precision to draw: no novel pair was scored ({topic}).")
+    raise NotEnoughData(f"There is no precision to draw: no novel pair was scored ({view}).")
 
 
-def _titled(title: str, topic: ChainingView) -> str:
-    return f"{title}: {topic.set}" if len(topic.facts["sets"]) > 1 else title
+def _titled(title: str, view: ChainingView) -> str:
+    return f"{title}: {view.set}" if len(view.facts.sets) > 1 else title
 
 
 def _data(rows: list[Row], *more: str) -> list[Row]:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from adnoun.queries.answer import during
-from adnoun.queries.run_contents import ChainingView, facts, has
+from adnoun.queries.run_contents import ChainingView, has, load_facts
 from adnoun.queries.sql import Row, rows, whole
 from adnoun.wording import counted, in_words
 from adnoun.workspace import Run
+from adnoun.workspace.facts import EmbedFacts, IdiomFacts, SurpriseFacts
 
 # Resampling fewer than these gives intervals that are too narrow.
 FEW_HITS, FEW_PHRASES = 30, 30
@@ -76,40 +77,40 @@ def is_thin(row: Row) -> bool:
 
 def surprise_of_best(run: Run) -> Row | None:
     """How surprise goes with compositionality, under the most precise chaining model."""
-    found = facts(run, "surprise")
-    [verdict] = ChainingView(run, found["set"], found["novelty"]).rows("mechanisms")
-    chosen = (row for row in found["correlations"] if row["model"] == verdict["best"])
+    found = load_facts(run, SurpriseFacts)
+    [verdict] = ChainingView(run, found.set, found.novelty).rows("mechanisms")
+    chosen = (row for row in found.correlations if row["model"] == verdict["best"])
     return next((row for row in chosen if row["spearman"] is not None), None)
 
 
-def _chaining(topic: ChainingView) -> Iterator[tuple[str, str]]:
-    pooled = topic.rows("pooled")
+def _chaining(view: ChainingView) -> Iterator[tuple[str, str]]:
+    pooled = view.rows("pooled")
     if best := best_model(pooled):
-        yield _headline(topic, best)
-        yield from _mechanism(topic, pooled, best)
+        yield _headline(view, best)
+        yield from _mechanism(view, pooled, best)
     elif pooled and pooled[0]["precision"] is not None:
-        yield "Only the baseline was run.", f"{_share(pooled[0])} of its guesses came true ({topic})."
+        yield "Only the baseline was run.", f"{_share(pooled[0])} of its guesses came true ({view})."
     elif pooled:
-        yield "No model could be scored.", f"No noun with a vector gained a new adjective ({topic})."
+        yield "No model could be scored.", f"No noun with a vector gained a new adjective ({view})."
     else:
         yield "This run only forecasts.", "No period was scored, so nothing says how good the guesses are."
-    others = {f"On the set {name}": replace(topic, set=name) for name in topic.facts["sets"]}
-    if "paper" in topic.facts["novelty"]:
+    others = {f"On the set {name}": replace(view, set=name) for name in view.facts.sets}
+    if "paper" in view.facts.novelty:
         others["If pairs seen rarely before also count as new (the rule paper)"] = replace(
-            topic, novelty="paper"
+            view, novelty="paper"
         )
-    bests = {when: best_model(other.rows("pooled")) for when, other in others.items() if other != topic}
+    bests = {when: best_model(other.rows("pooled")) for when, other in others.items() if other != view}
     if elsewhere := [_briefly(when, row) for when, row in bests.items() if row]:
         yield "Other ways of counting.", " ".join(elsewhere)
-    yield "How far to trust this.", " ".join(_caveats(topic, pooled))
+    yield "How far to trust this.", " ".join(_caveats(view, pooled))
 
 
-def _headline(topic: ChainingView, best: Row) -> tuple[str, str]:
-    name, periods = _called(best["model"]), topic.facts["periods"]
-    when = f"in {during(periods[0], topic.length)}"
+def _headline(view: ChainingView, best: Row) -> tuple[str, str]:
+    name, periods = _called(best["model"]), view.facts.periods
+    when = f"in {during(periods[0], view.length)}"
     if len(periods) > 1:
-        when = f"between {during(periods[0], topic.length)} and {during(periods[-1], topic.length)}"
-    among = "" if topic.is_of_all else f" from the set {topic.set}"
+        when = f"between {during(periods[0], view.length)} and {during(periods[-1], view.length)}"
+    among = "" if view.is_of_all else f" from the set {view.set}"
     detail = (
         f"Nouns gained {counted(best['novel_pairs'], 'new adjective')}{among} {when}. Of as many "
         f"guesses by {name}, {_share(best)} came true. The baseline, which guesses the adjectives that "
@@ -126,8 +127,8 @@ def _headline(topic: ChainingView, best: Row) -> tuple[str, str]:
     return "No model clearly beats the baseline.", f"{detail} The difference is within chance."
 
 
-def _mechanism(topic: ChainingView, pooled: list[Row], overall: Row) -> Iterator[tuple[str, str]]:
-    [verdict] = topic.rows("mechanisms")
+def _mechanism(view: ChainingView, pooled: list[Row], overall: Row) -> Iterator[tuple[str, str]]:
+    [verdict] = view.rows("mechanisms")
     best = next((row for row in pooled if row["model"] == verdict["best"]), None)
     if best is None or is_thin(best):
         return
@@ -145,7 +146,7 @@ def _mechanism(topic: ChainingView, pooled: list[Row], overall: Row) -> Iterator
     rival = f" and is {lead} {_called(verdict['rival'])}" if verdict["rival"] else ""
     said.append(f"{'It' if said else _opening(name)} beats the baseline{rival}.")
     claim = "Adjectives spread to nouns like those that they already have."
-    for control in topic.rows("controls"):
+    for control in view.rows("controls"):
         if control["model"] == best["model"]:
             said.append(f"With the nouns’ vectors shuffled it gets {control['precision']:.1%}.")
             if control["loss_low"] <= 0:
@@ -162,28 +163,28 @@ def _briefly(when: str, best: Row) -> str:
     )
 
 
-def _caveats(topic: ChainingView, pooled: list[Row]) -> Iterator[str]:
-    earlier = "never" if topic.novelty == "strict" else "less often"
+def _caveats(view: ChainingView, pooled: list[Row]) -> Iterator[str]:
+    earlier = "never" if view.novelty == "strict" else "less often"
     yield (
-        f"A pair is new if it occurs at least {counted(topic.facts['threshold'], 'time')} in a period, and "
-        f"{earlier} before (the rule {topic.novelty}). That is new to this corpus, not to the language."
+        f"A pair is new if it occurs at least {counted(view.facts.threshold, 'time')} in a period, and "
+        f"{earlier} before (the rule {view.novelty}). That is new to this corpus, not to the language."
     )
-    yield _VECTORS[topic.run.outputs["embed"].facts["sources"]["main"]["kind"]]
-    if topic.facts["sets"][topic.set]["looks_back"]:
+    yield _VECTORS[load_facts(view.run, EmbedFacts).sources["main"].kind]
+    if view.facts.sets[view.set].looks_back:
         yield "The adjectives or the vectors were chosen with knowledge of later times."
-    if lost := sum(row["novel_pairs_left_out"] for row in topic.rows("coverage")):
+    if lost := sum(row["novel_pairs_left_out"] for row in view.rows("coverage")):
         share = lost / (lost + pooled[0]["novel_pairs"])
         yield f"{counted(lost, 'new pair')} ({share:.0%}) could not be scored, for lack of a vector."
-    if topic.run.outputs.get("ingest") and (missing := topic.run.outputs["ingest"].missing):
+    if view.run.outputs.get("ingest") and (missing := view.run.outputs["ingest"].missing):
         yield f"The counts are incomplete: {counted(len(missing), 'input')} could not be read."
 
 
 def _idioms(run: Run) -> Iterator[tuple[str, str]]:
     scored = rows(run, "phrases", "select phrase, high from phrases where rank is not null order by rank")
     ranked = [f"“{row['phrase']}”" for row in scored]
-    totals, ends = run.outputs["idioms"].facts, min(3, len(ranked) // 2)
+    totals, ends = load_facts(run, IdiomFacts), min(3, len(ranked) // 2)
     among = (
-        f"Of {counted(totals['phrases'], 'phrase')} {'found' if totals['discovered'] else 'listed'}, "
+        f"Of {counted(totals.phrases, 'phrase')} {'found' if totals.discovered else 'listed'}, "
         f"{len(ranked):,} could be ranked."
     )
     if not ends:

@@ -29,12 +29,12 @@ class Guesses:
     telling: list[str]
 
 
-def guesses(topic: ChainingView) -> Guesses | None:
-    if "predictions" not in topic.run.keys:
+def guesses(view: ChainingView) -> Guesses | None:
+    if "predictions" not in view.run.keys:
         return None
-    cases = _richest(topic)
-    if (forecast := topic.facts["forecast"]) is not None:
-        nouns = list(dict.fromkeys(noun for noun, _ in cases))[:FORECASTS] or _commonest_nouns(topic)
+    cases = _richest(view)
+    if (forecast := view.facts.forecast) is not None:
+        nouns = list(dict.fromkeys(noun for noun, _ in cases))[:FORECASTS] or _commonest_nouns(view)
         cases |= {(noun, forecast): 0 for noun in nouns}
     query = (
         "select noun, period, model, adjective, coalesce(observed, false) as hit from predictions "
@@ -42,25 +42,25 @@ def guesses(topic: ChainingView) -> Guesses | None:
         "order by rank"
     )
     made = select(
-        topic.run,
+        view.run,
         "predictions",
         query,
         periods={period for _, period in cases},
         nouns={noun for noun, _ in cases},
         cases=[f"{period}{noun}" for noun, period in cases],
-        **topic.key,
+        **view.key,
     ).combine_chunks()
     if not len(made):
         return None
-    best = best_model(topic.rows("pooled"))
-    leader = best["model"] if best else topic.facts["models"][0]
-    return Guesses(_packed(topic, made, cases) | {"leader": leader}, _telling(made, leader))
+    best = best_model(view.rows("pooled"))
+    leader = best["model"] if best else view.facts.models[0]
+    return Guesses(_packed(view, made, cases) | {"leader": leader}, _telling(made, leader))
 
 
-def _richest(topic: ChainingView) -> Cases:
+def _richest(view: ChainingView) -> Cases:
     """The cases with most new adjectives, those first."""
     periods, candidates = [], 0
-    for row in reversed(topic.rows("coverage")):
+    for row in reversed(view.rows("coverage")):
         if candidates < _CANDIDATES:
             periods.append(row["period"])
             candidates += row["nouns"]
@@ -70,23 +70,21 @@ def _richest(topic: ChainingView) -> Cases:
         f"select noun, period, novel_pairs from noun_scores where {_OWN} and model = {{model}} "
         f"order by novel_pairs desc, period desc, noun limit {CASES}"
     )
-    found = rows(
-        topic.run, "noun_scores", query, periods=periods, model=topic.facts["models"][0], **topic.key
-    )
+    found = rows(view.run, "noun_scores", query, periods=periods, model=view.facts.models[0], **view.key)
     return {(row["noun"], row["period"]): row["novel_pairs"] for row in found}
 
 
-def _commonest_nouns(topic: ChainingView) -> list[str]:
+def _commonest_nouns(view: ChainingView) -> list[str]:
     query = f"select noun from counts group by noun order by sum(count) desc, noun limit {FORECASTS}"
-    return select(topic.run, "counts", query)["noun"].to_pylist()
+    return select(view.run, "counts", query)["noun"].to_pylist()
 
 
-def _packed(topic: ChainingView, made: pa.Table, cases: Cases) -> dict[str, Any]:
+def _packed(view: ChainingView, made: pa.Table, cases: Cases) -> dict[str, Any]:
     """A row is a noun, a period's place, how many adjectives it gained, and each model's guesses.
 
     A guess is twice the place of its adjective, plus 1 for a hit.
     """
-    models, adjectives = topic.facts["models"], made["adjective"].unique().sort()
+    models, adjectives = view.facts.models, made["adjective"].unique().sort()
     codes = 2 * pc.index_in(made["adjective"], adjectives).to_numpy() + made["hit"].to_numpy()
     keys = ["noun", "period", "model"]
     # One thread keeps the order of the ranks.
@@ -101,7 +99,7 @@ def _packed(topic: ChainingView, made: pa.Table, cases: Cases) -> dict[str, Any]
         "models": models,
         "adjectives": adjectives.to_pylist(),
         "periods": [
-            {"name": span(period, topic.length), "forecast": period == topic.facts["forecast"]}
+            {"name": span(period, view.length), "forecast": period == view.facts.forecast}
             for period in periods
         ],
         "rows": [

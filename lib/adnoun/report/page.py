@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from adnoun.errors import NotEnoughData, UserError
 from adnoun.files import is_remote
 from adnoun.queries.answer import Listing
-from adnoun.queries.run_contents import ChainingView, has
+from adnoun.queries.run_contents import ChainingView, has, load_facts
 from adnoun.queries.senses import sense_shares
 from adnoun.queries.spread import Spread, spread
 from adnoun.queries.sql import whole
@@ -23,10 +23,11 @@ from adnoun.report import guesses, ranking
 from adnoun.report.findings import findings, scope
 from adnoun.report.paper import beside_the_paper
 from adnoun.report.provenance import provenance
-from adnoun.report.summary import comparison_listings, score_listing, topics
+from adnoun.report.summary import comparison_listings, score_listing, views
 from adnoun.saving import refuse_folder, save
 from adnoun.templating import render
 from adnoun.workspace import Run
+from adnoun.workspace.facts import IdiomFacts
 from adnoun.workspace.study_inputs import study_inputs
 
 if TYPE_CHECKING:
@@ -65,14 +66,14 @@ def write_report(
 
 def build_page(run: Run, adjectives: Sequence[str] = ()) -> str:
     """`adjectives` are those to map. By default they are chosen from the best model's hits."""
-    topic = ChainingView.of(run) if has(run, "chain") else None
+    view = ChainingView.of(run) if has(run, "chain") else None
     # Queries release the interpreter, so they run while Matplotlib loads and draws.
     with ThreadPoolExecutor(3) as pool:
-        predictions = pool.submit(lambda: guesses.guesses(topic) if topic else None)
+        predictions = pool.submit(lambda: guesses.guesses(view) if view else None)
         maps = pool.submit(lambda: _spreads(run, adjectives, predictions.result()))
         phrases = pool.submit(lambda: ranking.ranking(run) if has(run, "idioms") else None)
         paper = pool.submit(beside_the_paper, run)
-        values: dict[str, Any] = {"chaining": _chaining(topic) if topic else None}
+        values: dict[str, Any] = {"chaining": _chaining(view) if view else None}
         values["idioms"] = _idioms(run, phrases.result())
         from adnoun.report.spread_map import spread_map
 
@@ -92,18 +93,18 @@ def build_page(run: Run, adjectives: Sequence[str] = ()) -> str:
     )
 
 
-def _chaining(topic: ChainingView) -> dict[str, Any]:
+def _chaining(view: ChainingView) -> dict[str, Any]:
     from adnoun.report import chaining_charts as charts
 
-    sets = [each for each in topics(topic.run) if each.novelty == topic.novelty][:SETS_CHARTED]
-    over_time = [charts.by_period] if len(topic.facts["periods"]) > 1 else []
+    sets = [each for each in views(view.run) if each.novelty == view.novelty][:SETS_CHARTED]
+    over_time = [charts.by_period] if len(view.facts.periods) > 1 else []
     draws = [partial(draw, each) for each in sets for draw in (charts.by_model, *over_time)]
-    draws += [partial(draw, topic) for draw in (charts.by_frequency, charts.bandwidths)]
+    draws += [partial(draw, view) for draw in (charts.by_frequency, charts.bandwidths)]
     return {
-        "topic": topic,
+        "view": view,
         "charts": list(map(_drawn, _possible(draws))),
-        "tables": [*map(score_listing, topics(topic.run)), *comparison_listings(topic)],
-        "coverage": list(map(_drawn, _possible([partial(charts.period_sizes, topic)] * len(over_time)))),
+        "tables": [*map(score_listing, views(view.run)), *comparison_listings(view)],
+        "coverage": list(map(_drawn, _possible([partial(charts.period_sizes, view)] * len(over_time)))),
     }
 
 
@@ -112,7 +113,7 @@ def _idioms(run: Run, table: dict[str, Any] | None) -> dict[str, Any] | None:
         return None
     from adnoun.report import word_charts as charts
 
-    total = run.outputs["idioms"].facts["ranked"]
+    total = load_facts(run, IdiomFacts).ranked
     draws = [
         partial(charts.idiom_ranking, run, literal) for literal in (False, True)[: 1 + (total > charts.ENDS)]
     ]
@@ -123,7 +124,7 @@ def _idioms(run: Run, table: dict[str, Any] | None) -> dict[str, Any] | None:
     scores = whole(run, "idiom_scores")
     return {
         "table": table,
-        "facts": run.outputs["idioms"].facts,
+        "facts": load_facts(run, IdiomFacts),
         "charts": list(map(_drawn, _possible(draws))),
         "tables": [Listing("Agreement with the judgements given", scores)] if scores else [],
     }

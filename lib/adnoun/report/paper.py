@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from adnoun.errors import UserError
 from adnoun.queries.answer import Listing, stretch
 from adnoun.queries.predict import predict
-from adnoun.queries.run_contents import ChainingView, has
+from adnoun.queries.run_contents import ChainingView, has, load_facts
 from adnoun.workspace import Run
+from adnoun.workspace.facts import ChainFacts, EmbedFacts, SetFacts
 
 MODELS = ("baseline", "exemplar", "prototype", "progenitor", "1-nn", "10-nn")
 # Precision from the 1860s to the 1990s, read off the paper's figures.
@@ -34,67 +35,61 @@ def beside_the_paper(run: Run) -> BesideThePaper | None:
     """None unless the run scored one of the paper's sets on counts, under the paper's rule."""
     if not has(run, "chain") or not run.settings.counts.sources:
         return None
-    found = run.outputs["chain"].facts
-    sets = {name: known for name, about in found["sets"].items() if (known := _published_set(name, about))}
-    if not sets or "paper" not in found["novelty"] or not found["periods"]:
+    found = load_facts(run, ChainFacts)
+    sets = {name: known for name, about in found.sets.items() if (known := _published_set(name, about))}
+    if not sets or "paper" not in found.novelty or not found.periods:
         return None
-    topics = {known: ChainingView(run, name, "paper") for name, known in sets.items()}
-    first = next(iter(topics.values()))
+    views = {known: ChainingView(run, name, "paper") for name, known in sets.items()}
+    first = next(iter(views.values()))
     return BesideThePaper(
-        [_figures(known, topic) for known, topic in topics.items()],
-        list(
-            _departures(
-                first, [name for name in sets if found["sets"][name]["kind"] in ("frequent", "random")]
-            )
-        ),
+        [_figures(known, view) for known, view in views.items()],
+        list(_departures(first, [name for name in sets if found.sets[name].kind in ("frequent", "random")])),
         [_example(first, noun, period) for noun, period in EXAMPLES.items()],
     )
 
 
-def _published_set(name: str, about: dict) -> str | None:
+def _published_set(name: str, about: SetFacts) -> str | None:
     """By its kind and size or, for a given list, by its name."""
-    if about["kind"] == "listed":
+    if about.kind == "listed":
         return next((known for known in PUBLISHED if _letters(known) == _letters(name)), None)
-    return (
-        _KINDS.get(about["kind"]) if about["kind"] == "synaesthetic" or about["adjectives"] == 200 else None
-    )
+    return _KINDS.get(about.kind) if about.kind == "synaesthetic" or about.adjectives == 200 else None
 
 
 def _letters(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower())
 
 
-def _figures(known: str, topic: ChainingView) -> Listing:
+def _figures(known: str, view: ChainingView) -> Listing:
     """Ours are pooled over the paper's decades where the run has some, and otherwise over its own."""
-    periods = [period for period in topic.facts["periods"] if period in PERIODS] or topic.facts["periods"]
-    scores = [row for row in topic.rows("scores") if row["period"] in periods and row["novel_pairs"]]
+    periods = [period for period in view.facts.periods if period in PERIODS] or view.facts.periods
+    scores = [row for row in view.rows("scores") if row["period"] in periods and row["novel_pairs"]]
     published = dict(zip(MODELS, PUBLISHED[known], strict=True))
     table = []
-    for model in topic.facts["models"]:
+    for model in view.facts.models:
         own = [row for row in scores if row["model"] == model]
         pairs = sum(row["novel_pairs"] for row in own)
         ours = sum(row["precision"] * row["novel_pairs"] for row in own) / pairs if pairs else None
         table.append({"model": model, "this run": ours, "published": published.get(model)})
-    return Listing(f"{known}: precision, {stretch(periods, topic.length)}", table)
+    return Listing(f"{known}: precision, {stretch(periods, view.length)}", table)
 
 
-def _departures(topic: ChainingView, redrawn: list[str]) -> Iterator[str]:
-    settings, found = topic.run.settings, topic.facts
-    vectors = topic.run.outputs["embed"].facts["sources"]["main"]
+def _departures(view: ChainingView, redrawn: list[str]) -> Iterator[str]:
+    settings, found = view.run.settings, view.facts
+    vectors = load_facts(view.run, EmbedFacts).sources["main"]
     if settings.counts.sources != ["google:eng-all:2012"] or settings.counts.shards or settings.counts_texts:
         yield "The paper counts all of English Google Books. This run read other counts, or a part of those."
-    if topic.length != 10 or not set(PERIODS) <= set(found["periods"]):
+    if view.length != 10 or not set(PERIODS) <= set(found.periods):
         yield (
-            f"This run predicts {stretch(found['periods'], topic.length)}, and the paper 1860s to 1990s. "
+            f"This run predicts {stretch(found.periods, view.length)}, and the paper 1860s to 1990s. "
             "The figures are therefore a guide, not a replication."
         )
-    yield f"The paper uses the HistWords vectors. Ours: {vectors['description']}"
+    yield f"The paper uses the HistWords vectors. Ours: {vectors.description}"
     if settings.vocabulary != "wordnet":
         yield "The paper keeps WordNet’s nouns and adjectives. This run’s counts.vocabulary is not “wordnet”."
     if settings.forms != "surface":
         yield "The paper counts words as printed, and this run counts lemmas."
-    if found["threshold"] != 2:
-        yield f"A noun joins an adjective at {found['threshold']} matches in a period, and in the paper at 2."
+    if found.threshold != 2:
+        yield f"A noun joins an adjective at {found.threshold} matches in a period, and in the paper at 2."
     if settings.chaining.truth != "next":
         yield "A guess counts here if it comes true in any later period, not only in the next."
     if redrawn:
@@ -105,9 +100,9 @@ def _departures(topic: ChainingView, redrawn: list[str]) -> Iterator[str]:
     yield "Our headline uses the rule strict, under which a pair seen even once before is not new."
 
 
-def _example(topic: ChainingView, noun: str, period: int) -> list[Listing]:
+def _example(view: ChainingView, noun: str, period: int) -> list[Listing]:
     """In a decade when the noun was in the news or, failing that, in the last that has guesses for it."""
     for chosen in (period, None):
         with suppress(UserError):
-            return predict(topic.run, noun, chosen, set=topic.set, novelty=topic.novelty).listings()[:2]
+            return predict(view.run, noun, chosen, set=view.set, novelty=view.novelty).listings()[:2]
     return [Listing(f"This run has no guesses for “{noun}”.")]

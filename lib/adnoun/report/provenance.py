@@ -34,14 +34,14 @@ def provenance(run: Run) -> list[Listing]:
     ]
 
 
-def _coverage(topic: ChainingView) -> list[dict]:
-    scored = {row["period"]: row for row in topic.rows("coverage")}
+def _coverage(view: ChainingView) -> list[dict]:
+    scored = {row["period"]: row for row in view.rows("coverage")}
     return [
-        {"period": span(row["period"], topic.length) + " (in part)" * row["partial"]}
+        {"period": span(row["period"], view.length) + " (in part)" * row["partial"]}
         | {name: row[name] for name in ("matches", "pairs", "nouns", "adjectives")}
         | {
             "novel pairs": scored.get(row["period"], {}).get("novel_pairs"),
             "left out": scored.get(row["period"], {}).get("novel_pairs_left_out"),
         }
-        for row in sorted(whole(topic.run, "periods"), key=lambda row: row["period"])
+        for row in sorted(whole(view.run, "periods"), key=lambda row: row["period"])
     ]

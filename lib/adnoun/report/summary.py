@@ -2,11 +2,12 @@
 
 from adnoun.plan import STAGES
 from adnoun.queries.answer import Listing, stretch
-from adnoun.queries.run_contents import ChainingView, has
+from adnoun.queries.run_contents import ChainingView, has, load_facts
 from adnoun.queries.sql import Row, rows
 from adnoun.report.findings import is_thin
 from adnoun.wording import counted
 from adnoun.workspace import Run
+from adnoun.workspace.facts import IdiomFacts
 
 _PHRASES = 10
 
@@ -16,24 +17,24 @@ def summary(run: Run, stage: str | None = None) -> list[Listing]:
     steps = [STAGES[stage][-1]] if stage else [step for step in ("chain", "idioms") if has(run, step)]
     listings = []
     if "chain" in steps:
-        listings += [score_listing(topic) for topic in topics(run)]
+        listings += [score_listing(view) for view in views(run)]
     if "idioms" in steps:
         listings.append(_least_literal(run))
     return listings or [Listing("Tables", table_sizes(run))]
 
 
-def topics(run: Run) -> list[ChainingView]:
+def views(run: Run) -> list[ChainingView]:
     """Every set under every rule, the headline first."""
     first = ChainingView.of(run)
-    rules = sorted(first.facts["novelty"], key=lambda rule: rule != first.novelty)
-    return [ChainingView(run, name, rule) for name in first.facts["sets"] for rule in rules]
+    rules = sorted(first.facts.novelty, key=lambda rule: rule != first.novelty)
+    return [ChainingView(run, name, rule) for name in first.facts.sets for rule in rules]
 
 
-def score_listing(topic: ChainingView) -> Listing:
-    pooled, periods = topic.rows("pooled"), topic.facts["periods"]
+def score_listing(view: ChainingView) -> Listing:
+    pooled, periods = view.rows("pooled"), view.facts.periods
     if not pooled:
-        return Listing(f"Chaining, {topic}: a forecast only. `adnoun predict NOUN` shows it.")
-    when = stretch(periods, topic.length)
+        return Listing(f"Chaining, {view}: a forecast only. `adnoun predict NOUN` shows it.")
+    when = stretch(periods, view.length)
     table = [
         {
             "model": row["model"],
@@ -47,11 +48,11 @@ def score_listing(topic: ChainingView) -> Listing:
     ]
     hindsight = ", chosen with hindsight" if pooled[0]["looks_back"] else ""
     return Listing(
-        f"Chaining, {topic}: {counted(pooled[0]['novel_pairs'], 'novel pair')}, {when}{hindsight}", table
+        f"Chaining, {view}: {counted(pooled[0]['novel_pairs'], 'novel pair')}, {when}{hindsight}", table
     )
 
 
-def comparison_listings(topic: ChainingView) -> list[Listing]:
+def comparison_listings(view: ChainingView) -> list[Listing]:
     """The control with shuffled vectors, and other sources of vectors on the same nouns."""
     controls = [
         {
@@ -60,16 +61,16 @@ def comparison_listings(topic: ChainingView) -> list[Listing]:
             "loss": row["loss"],
             "95% interval": between(row, "loss"),
         }
-        for row in topic.rows("controls")
+        for row in view.rows("controls")
     ]
     sources = [
         {name: row[name] for name in ("model", "source", "precision")}
         | {"against main": row["difference"], "95% interval": between(row, "difference")}
-        for row in topic.rows("comparison")
+        for row in view.rows("comparison")
     ]
     listings = [
-        Listing(f"Control: the nouns’ vectors shuffled, {topic}", controls),
-        Listing(f"Sources of vectors, on the same nouns, {topic}", sources),
+        Listing(f"Control: the nouns’ vectors shuffled, {view}", controls),
+        Listing(f"Sources of vectors, on the same nouns, {view}", sources),
     ]
     return [listing for listing in listings if listing.rows]
 
@@ -91,12 +92,12 @@ def _verdict(row: Row) -> str:
 
 
 def _least_literal(run: Run) -> Listing:
-    totals = run.outputs["idioms"].facts
+    totals = load_facts(run, IdiomFacts)
     query = "select * from phrases where rank <= {last} order by rank"
     table = [
         {name: row[name] for name in ("rank", "phrase", "sentences", "compositionality")}
         | {"95% interval": f"{row['low']:.3f} to {row['high']:.3f}"}
         for row in rows(run, "phrases", query, last=_PHRASES)
     ]
-    ranked = f"{totals['ranked']:,} of {counted(totals['phrases'], 'phrase')} ranked"
+    ranked = f"{totals.ranked:,} of {counted(totals.phrases, 'phrase')} ranked"
     return Listing(f"Idioms: {ranked}{', the least literal first' if table else ''}", table)

@@ -7,7 +7,7 @@ from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
 from adnoun.errors import NotEnoughData
 from adnoun.queries.history import phrase_history
-from adnoun.queries.run_contents import facts
+from adnoun.queries.run_contents import facts, load_facts
 from adnoun.queries.senses import sense_shares
 from adnoun.queries.senses import senses as senses_of
 from adnoun.queries.sql import rows
@@ -15,6 +15,7 @@ from adnoun.report.chaining_charts import period_axis
 from adnoun.report.chart import COLOURS, Chart, canvas, column, legend, ranking, styled, with_legend
 from adnoun.report.findings import surprise_of_best
 from adnoun.workspace import Run
+from adnoun.workspace.facts import IdiomFacts
 
 ENDS, POINTS = 12, 1000
 
@@ -22,7 +23,7 @@ ENDS, POINTS = 12, 1000
 @styled()
 def idiom_ranking(run: Run, literal: bool = False) -> Chart:
     """One end of the ranking."""
-    total = facts(run, "idioms")["ranked"]
+    total = load_facts(run, IdiomFacts).ranked
     query = "select rank, phrase, sentences, compositionality, low, high from phrases where rank is not null "
     shown = rows(run, "phrases", query + f"order by rank {'desc' if literal else ''} limit {ENDS}")
     if not shown:
