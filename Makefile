@@ -21,6 +21,7 @@ test-cluster: dist .tools/bin/weed
 lint: .venv/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
 
 bench: .venv/dev-installed

@@ -4,10 +4,11 @@ from pathlib import Path
 import hypothesis
 import pytest
 
-from adnoun.files import cache_folder
-from adnoun.pipeline import run_study
+from adnoun.counts import vocabulary
+from adnoun.io.cache import cache_folder
 from adnoun.settings import load_settings, parse_settings
-from adnoun.stages.session import start_session
+from adnoun.spark.session import start_session
+from adnoun.tracking.tracked_run import run_and_log
 from support.web import serving
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -44,7 +45,7 @@ def study(spark):
     def run(folder, toml_text, *overrides, stage=None):
         path = Path(folder) / "study.toml"
         path.write_text(toml_text, encoding="utf-8")
-        return run_study(load_settings(path, ["tracking.enabled=false", *overrides]), stage, spark)
+        return run_and_log(load_settings(path, ["tracking.enabled=false", *overrides]), stage, spark)
 
     return run
 
@@ -59,3 +60,11 @@ def site(tmp_path, monkeypatch):
     monkeypatch.setenv("ADNOUN_CACHE", str(cache))
     with serving() as site:
         yield site
+
+
+@pytest.fixture(scope="session")
+def installed_wordnet():
+    """No test downloads the real WordNet."""
+    if not vocabulary.installed_copies():
+        pytest.skip("needs an installed WordNet 3.0, such as Debian's wordnet-base")
+    return vocabulary.wordnet(vocabulary.installed_copies()[0])

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from adnoun.api import Results, load, run
     from adnoun.chaining.in_memory import evaluate
     from adnoun.chaining.models import Model
-    from adnoun.errors import UserError
+    from adnoun.core.errors import UserError
     from adnoun.idioms.in_memory import study_idioms
     from adnoun.report.chart import Chart
     from adnoun.vectors.space import Vectors
@@ -25,7 +25,7 @@ __all__ = ["Chart", "Model", "Results", "UserError", "Vectors", "evaluate", "loa
 _HOMES = {
     "Chart": "report.chart",
     "Model": "chaining.models",
-    "UserError": "errors",
+    "UserError": "core.errors",
     "Vectors": "vectors.space",
     "evaluate": "chaining.in_memory",
     "study_idioms": "idioms.in_memory",

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 from pydantic import BaseModel
 
-from adnoun.errors import UserError
-from adnoun.opening import DEFAULT_WORKSPACE, open_run
+from adnoun.core.errors import UserError
+from adnoun.core.wording import did_you_mean
+from adnoun.queries.answer import as_html
 from adnoun.queries.detect import Verdict, detect
 from adnoun.queries.examples import Concordance, examples
 from adnoun.queries.explain import Explanation, explain
 from adnoun.queries.history import PhraseHistory, WordHistory, history
+from adnoun.queries.opening import DEFAULT_WORKSPACE, open_run
 from adnoun.queries.predict import Prediction, predict
 from adnoun.queries.run_contents import load_facts, noun_vectors
 from adnoun.queries.senses import Senses, senses
@@ -21,7 +23,6 @@ from adnoun.report.findings import findings
 from adnoun.report.summary import summary
 from adnoun.settings import load_settings, parse_settings
 from adnoun.vectors.space import Vectors
-from adnoun.wording import did_you_mean
 from adnoun.workspace import Run
 from adnoun.workspace.facts import EmbedFacts
 
@@ -59,13 +60,13 @@ def run(
 
         adnoun.run(corpus={"sources": "texts"}, chaining={"models": ["baseline", MyModel()]})
     """
-    from adnoun.pipeline import run_study
+    from adnoun.tracking.tracked_run import run_and_log
 
     given: dict[str, Any] = {}
     if conf:
         loaded = load_settings(conf)
         given = _as_given(loaded) | {"workspace": loaded.workspace}
-    return Results(run_study(parse_settings(_overlaid(given, settings)), stage, session), conf)
+    return Results(run_and_log(parse_settings(_overlaid(given, settings)), stage, session), conf)
 
 
 def _as_given(section: BaseModel) -> dict[str, Any]:
@@ -126,8 +127,8 @@ class Results:
         """A table in your session, which needs no Delta jars, or in the active one, or in a new one."""
         from pyspark.sql import SparkSession
 
-        from adnoun.stages.engine import read_frame
-        from adnoun.stages.session import start_session
+        from adnoun.spark.engine import read_frame
+        from adnoun.spark.session import start_session
 
         keys = self.run.keys_of(table)
         session = session or SparkSession.getActiveSession() or start_session(self.run.settings)
@@ -204,9 +205,7 @@ class Results:
         return f"<Results of {self.run.name}, run {self.run.id}: {', '.join(self.tables)}>"
 
     def _repr_html_(self) -> str:
-        from adnoun.templating import render
-
-        return render("answer.html", listings=summary(self.run))
+        return as_html(summary(self.run))
 
 
 def _matching(equal: Mapping[str, Any]) -> "ds.Expression":

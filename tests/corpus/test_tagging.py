@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from adnoun.core.errors import UserError
 from adnoun.corpus.annotation import from_raw
 from adnoun.corpus.lemmas import lemma
 from adnoun.corpus.phrases import PhraseFinder
 from adnoun.corpus.sentences import split_sentences
 from adnoun.corpus.tagging import annotate
-from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
 from support.corpora import pairs_of, read_corpus
 

@@ -4,11 +4,11 @@ import time
 
 import pytest
 
-from adnoun.errors import UserError
-from adnoun.ngrams.google import BASE_URL
+from adnoun.core.errors import UserError
 from adnoun.ngrams.sources import Source, has_changed, list_sources, survey
 from adnoun.settings import parse_settings
-from adnoun.stages.ingest_tasks import pack
+from adnoun.settings.counts import GOOGLE_URL
+from adnoun.stages.ingest.tasks import pack
 from support.servers import free_ports
 from support.shards import name_2012
 
@@ -160,7 +160,9 @@ def test_a_change_is_seen_on_a_disk_and_on_a_server(counts, site, tmp_path):
 
 
 def test_the_mirror_is_no_part_of_a_named_corpus_keys(counts):
-    keys = [[s.key for s in list_sources(counts("google:heb:2020", mirror=m))] for m in ("folder", BASE_URL)]
+    keys = [
+        [s.key for s in list_sources(counts("google:heb:2020", mirror=m))] for m in ("folder", GOOGLE_URL)
+    ]
     assert keys[0] == keys[1]
 
 

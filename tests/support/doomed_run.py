@@ -4,9 +4,9 @@ import os
 import signal
 import sys
 
-from adnoun.pipeline import run_study
 from adnoun.settings import load_settings
 from adnoun.stages.job import Job
+from adnoun.tracking.tracked_run import run_and_log
 from adnoun.workspace import Workspace
 from adnoun.workspace.store import TableStore
 
@@ -49,4 +49,4 @@ def doom(owner, name, runs_first, chosen):
 if __name__ == "__main__":
     if sys.argv[1] in MOMENTS:
         doom(*MOMENTS[sys.argv[1]])
-    run_study(load_settings(sys.argv[2], ["tracking.enabled=false"]), "ingest")
+    run_and_log(load_settings(sys.argv[2], ["tracking.enabled=false"]), "ingest")

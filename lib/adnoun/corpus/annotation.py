@@ -7,13 +7,13 @@ from itertools import accumulate
 import numpy as np
 import pyarrow as pa
 
-from adnoun import ragged
+from adnoun.core import ragged
+from adnoun.core.errors import UserError
 from adnoun.corpus import pairs
 from adnoun.corpus.records import LineError, Sentence
 from adnoun.corpus.tagging import ANNOTATED, BUNDLED, annotate, lemmatised
 from adnoun.corpus.tagsets import TAGSETS, best_tagset, universal
 from adnoun.corpus.tokens import Tokens, tokenise
-from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
 
 ANALYSED = ANNOTATED.append(pa.field("pairs", pairs.PAIRS))

@@ -10,14 +10,15 @@ from typing import Any
 
 import pyarrow as pa
 
-from adnoun import files, ragged
+from adnoun.core import ragged
+from adnoun.core.errors import UserError
 from adnoun.corpus.annotation import from_tagged, too_long
 from adnoun.corpus.dating import Dating
 from adnoun.corpus.readers.formats import CUTTERS, PARSERS, detect
 from adnoun.corpus.records import PASSAGE_SIZE, Layout, LineError, Passage, Source
 from adnoun.corpus.sentences import split_sentences
 from adnoun.corpus.sources import CorpusFile, open_sources
-from adnoun.errors import UserError
+from adnoun.io import files
 from adnoun.settings.corpus import CorpusSettings
 
 MAX_METADATA = 4000  # characters

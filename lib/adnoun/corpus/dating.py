@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from adnoun.core.errors import UserError
+from adnoun.core.words import normalise
+from adnoun.core.years import parse_year
 from adnoun.corpus.readers.rows import DATE_FIELDS, ID_FIELDS, find_field
 from adnoun.corpus.records import LineError, Passage, Source
 from adnoun.corpus.sources import document_name
-from adnoun.errors import UserError
+from adnoun.io.listing.walking import expand
+from adnoun.io.tables import place, read_table
 from adnoun.settings.corpus import CorpusSettings
-from adnoun.tables import place, read_table
-from adnoun.walking import expand
-from adnoun.words import normalise
-from adnoun.years import parse_year
 
 _YEAR_IN_NAME = r"(?<!\d)(1[4-9]\d\d|20\d\d)(?:(?:0\d|1[0-2])[0-3]\d)?(?!\d)"
 _FOUR_DIGITS = re.compile(r"(?<!\d)\d{4}(?!\d)")

@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun import ragged
-from adnoun.words import normalise_array
+from adnoun.core import ragged
+from adnoun.core.words import normalise_array
 
 PAIRS = pa.list_(pa.struct({"adjective": pa.string(), "noun": pa.string()}))
 

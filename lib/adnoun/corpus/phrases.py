@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun import ragged
+from adnoun.core import ragged
+from adnoun.core.words import normalise
 from adnoun.corpus.lemmas import lemma
 from adnoun.corpus.tokens import tokenise
-from adnoun.words import normalise
 
 FOUND = pa.schema(
     {"row": pa.int32(), "phrase": pa.string(), "token": pa.int32(), "start": pa.int32(), "end": pa.int32()}

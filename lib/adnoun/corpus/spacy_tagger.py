@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from adnoun import ragged
+from adnoun.core import ragged
+from adnoun.core.errors import UserError
 from adnoun.corpus.tagging import lemmatised
 from adnoun.corpus.tagsets import universal
 from adnoun.corpus.tokens import Tokens
-from adnoun.errors import UserError
 
 
 @cache

@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun import ragged
+from adnoun.core import ragged
+from adnoun.core.words import normalise_array
 from adnoun.corpus import context_rules
 from adnoun.corpus.lemmas import PLURALS_OF_THEIR_OWN, lemma
 from adnoun.corpus.tokens import Tokens, tokenise
-from adnoun.words import normalise_array
 
 BUNDLED = "bundled"
 MASK = "@"

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
-from adnoun import ragged
+from adnoun.core import ragged
 
 # Those that stand before a name or a number, and so end no sentence.
 TITLES = (

@@ -4,10 +4,9 @@ import re
 from dataclasses import dataclass
 from string import ascii_lowercase, digits
 
-from adnoun.errors import UserError
-from adnoun.wording import did_you_mean
+from adnoun.core.errors import UserError
+from adnoun.core.wording import did_you_mean
 
-BASE_URL = "https://storage.googleapis.com/books/ngrams/books"
 INDEX_2012 = "datasetsv2.html"
 
 # The 2-gram shards of 2020. No two corpora have as many, so a shard's name tells its corpus.
@@ -75,7 +74,7 @@ class GoogleFile:
 
     @property
     def path(self) -> str:
-        """Where it is, under `BASE_URL`."""
+        """Where it is, under `counts.mirror`."""
         language = self.corpus.language
         if self.corpus.edition == 2012:
             name = "totalcounts-20120701.txt" if self.key == TOTALS else f"2gram-20120701-{self.key}.gz"

@@ -27,9 +27,14 @@ class Answer:
         return asdict(self)
 
     def _repr_html_(self) -> str:
-        from adnoun.templating import render
+        return as_html(self.listings())
 
-        return render("answer.html", listings=self.listings())
+
+def as_html(listings: Sequence[Listing]) -> str:
+    """Listings as a notebook shows them."""
+    from adnoun.core.templating import render
+
+    return render("queries/templates/listings.html", listings=listings)
 
 
 def span(period: int, length: int) -> str:

@@ -12,9 +12,10 @@ from pydantic import (
     field_validator,
 )
 
-from adnoun.ngrams.google import BASE_URL
+from adnoun.io.web.retries import RetryPolicy
 from adnoun.settings.base import Encoding, Location, Resolved, Section, resolve
-from adnoun.transfer import Patience
+
+GOOGLE_URL = "https://storage.googleapis.com/books/ngrams/books"
 
 
 def _resolve_source(source: str, info: ValidationInfo) -> str:
@@ -45,10 +46,10 @@ class CountsSettings(Section):
     shards: list[Annotated[str, BeforeValidator(_shard_key)]] = []
 
     # How the sources are read. None of this changes what a source yields.
-    mirror: Resolved = BASE_URL
+    mirror: Resolved = GOOGLE_URL
     allow_missing: bool = False
-    retries: NonNegativeInt = Patience.retries
-    timeout: PositiveFloat = Patience.timeout
+    retries: NonNegativeInt = RetryPolicy.retries
+    timeout: PositiveFloat = RetryPolicy.timeout
     commit_seconds: NonNegativeFloat = 20
 
     @field_validator("years")
@@ -63,5 +64,5 @@ class CountsSettings(Section):
         return any(source.startswith("google:") for source in self.sources)
 
     @property
-    def patience(self) -> Patience:
-        return Patience(self.retries, self.timeout)
+    def retry_policy(self) -> RetryPolicy:
+        return RetryPolicy(self.retries, self.timeout)

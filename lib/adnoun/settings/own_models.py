@@ -47,11 +47,9 @@ def find(reference: str, folder: str | None = None) -> Any:
 
 def describe(given: Any) -> dict[str, Any]:
     """The fields of `OwnModel` for a model, or for a class that makes one."""
-    from adnoun.chaining.models import Model
-
-    model = given() if isinstance(given, type) and issubclass(given, Model) else given
-    if not isinstance(model, Model) or type(model).score is Model.score:
-        raise ValueError(f"{given!r} is no model: subclass adnoun.chaining.models.Model and write `score`")
+    if not (hasattr(given, "can_score") and given.can_score()):
+        raise ValueError(f"{given!r} is no model: subclass adnoun.Model and write `score`")
+    model = given() if isinstance(given, type) else given
     kind = type(model)
     return {
         "name": getattr(model, "name", kind.__name__.lower()),

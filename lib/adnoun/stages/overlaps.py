@@ -10,19 +10,18 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from adnoun.count_tables import read_counts, within_years
-from adnoun.errors import UserError
-from adnoun.files import filesystem
+from adnoun.core.errors import UserError
+from adnoun.core.pair_batches import SCHEMA, Facts
+from adnoun.core.wording import indented, some
+from adnoun.counts.count_tables import read_counts, within_years
+from adnoun.counts.overlap.search import Counted, Overlap, find_overlaps
+from adnoun.io.files import filesystem
 from adnoun.ngrams.formats import Format
 from adnoun.ngrams.google import recognise
 from adnoun.ngrams.reading import first_pairs, read_format
 from adnoun.ngrams.sources import Source
-from adnoun.overlap.search import Counted, Overlap, find_overlaps
-from adnoun.pair_batches import SCHEMA, Facts
 from adnoun.settings.counts import CountsSettings
-from adnoun.stages.ingest_files import PAIRS
 from adnoun.stages.job import Job
-from adnoun.wording import indented, some
 from adnoun.workspace.store import OUTPUT
 
 # So many stored rows, or sources, are compared faster than a JVM starts.
@@ -93,7 +92,7 @@ def refuse_counts_of_the_texts(job: Job) -> None:
     """Stop if a source holds the counts of the very texts that `add_corpus` adds to it."""
     if job.settings.counts.overlap == "add":
         return
-    texts, stored = (job.tables(step).keys.get(PAIRS, []) for step in ("corpus", "ingest"))
+    texts, stored = (job.tables(step).keys.get("pairs", []) for step in ("corpus", "ingest"))
     files = _files(job, [*texts, *stored])
     compared = [
         Counted("the texts in corpus.sources", partial(_stored_rows, [u for k in texts for u in files[k]]))
@@ -101,7 +100,7 @@ def refuse_counts_of_the_texts(job: Job) -> None:
     for key in stored:
         name = next(_stored_rows(files[key], ["source"]))["source"][0].as_py()
         compared.append(Counted(name, partial(_stored_rows, files[key]), not recognise(name)))
-    if overlaps := _search(job, compared, job.tables().dataset(PAIRS).count_rows()):
+    if overlaps := _search(job, compared, job.tables().dataset("pairs").count_rows()):
         lines = [_described(overlap, compared) for overlap in overlaps]
         raise UserError(
             f"The texts would be counted twice:{indented(lines)}\nRemove that file from counts.sources, "
@@ -111,15 +110,17 @@ def refuse_counts_of_the_texts(job: Job) -> None:
 
 def _may_hold_pairs(source: Source, counts: CountsSettings) -> bool:
     with suppress(UserError):  # reading the source will report it
-        return read_format(source.location, counts.patience) not in (Format.TOTALS, Format.EMPTY)
+        return read_format(source.location, counts.retry_policy) not in (Format.TOTALS, Format.EMPTY)
     return False
 
 
 def _first_rows(counts: CountsSettings, source: Source) -> list[pa.RecordBatch]:
     with suppress(UserError):  # reading the source will report it
-        layout = read_format(source.location, counts.patience)
+        layout = read_format(source.location, counts.retry_policy)
         if layout in (Format.SHARD_2012, Format.SHARD_2020):
-            return [within_years(first_pairs(source.location, counts.patience)[:_FIRST_ROWS], counts.years)]
+            return [
+                within_years(first_pairs(source.location, counts.retry_policy)[:_FIRST_ROWS], counts.years)
+            ]
         if layout == Format.OTHER and (source.size is None or source.size > _SMALL_TABLE_BYTES):
             with closing(read_counts(source.location, counts.encoding)) as batches:
                 first = within_years(next(batches)[:_FIRST_ROWS], counts.years)
@@ -130,7 +131,7 @@ def _first_rows(counts: CountsSettings, source: Source) -> list[pa.RecordBatch]:
 def _files(job: Job, keys: Sequence[str]) -> dict[str, list[str]]:
     """Each part's files in the table `pairs`."""
     files = defaultdict(list)
-    for uri in job.tables().store.snapshot(PAIRS, keys)[0]:
+    for uri in job.tables().store.snapshot("pairs", keys)[0]:
         files[uri.split("/")[-2].removeprefix(f"{OUTPUT}=")].append(uri)
     return files
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from adnoun.archives import Member, members
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
+from adnoun.io.listing.archives import Member, members
 from adnoun.vectors.formats import read_vectors
 from adnoun.vectors.space import Vectors
 

@@ -9,14 +9,14 @@ from typing import Any
 
 import pyarrow as pa
 
-from adnoun.errors import UserError
-from adnoun.files import redact
+from adnoun.core.errors import UserError
+from adnoun.core.urls import redact
+from adnoun.io.ownership import MARKER
 from adnoun.workspace.records import Output, Run, now
 from adnoun.workspace.store import TableStore
 
 # Format 2 adds to the ledger what format 1's readers would stumble on. Format 1 is read as it is.
 FORMAT = 2
-MARKER = "adnoun.json"
 RUNS, OUTPUTS = "runs", "outputs"
 
 

@@ -39,6 +39,11 @@ class Model:
     #: Whether its scores, once it has a setting, are log probabilities to be stored as they are.
     calibrated = False
 
+    @classmethod
+    def can_score(cls) -> bool:
+        """Whether this class has written `score`, as a model in the settings must."""
+        return cls.score is not Model.score
+
     def fit(self, past: "Past") -> Any:
         """Whatever `score` needs that is worked out once a period: arrays, or containers of them."""
         return None

@@ -3,12 +3,12 @@
 import posixpath
 import re
 
+from adnoun.core.errors import UserError
 from adnoun.corpus.readers import conllu, rows, tagged, text, trees, vertical, xml
 from adnoun.corpus.readers.columns import ENOUGH, is_in_columns, vertical_layout
 from adnoun.corpus.records import Cutter, Layout, Parser, Source
 from adnoun.corpus.sources import HEAD_BYTES
 from adnoun.corpus.tagsets import TAGSETS, best_tagset
-from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
 
 CUTTERS: dict[str, Cutter] = {

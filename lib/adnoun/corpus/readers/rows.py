@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from adnoun.core.errors import UserError
 from adnoun.corpus.readers.text import raw_passages
 from adnoun.corpus.records import Layout, LineError, Passage, Source
-from adnoun.errors import UserError
+from adnoun.io.tables import column_key, read_table
 from adnoun.settings.corpus import CorpusSettings
-from adnoun.tables import column_key, read_table
 
 ID_FIELDS = ("id", "document", "textid", "docid", "fileid", "file", "filename")
 DATE_FIELDS = ("year", "date", "datecreated", "published")

@@ -8,7 +8,7 @@ from itertools import groupby
 from adnoun.corpus.readers.pieces import BLANK_LINE, LINE_END, after_last, pieces, sections
 from adnoun.corpus.readers.rows import DATE_FIELDS, ID_FIELDS, find_field
 from adnoun.corpus.records import Layout, LineError, Passage, Sentence, Source
-from adnoun.delimited import split_row
+from adnoun.io.delimited import split_row
 from adnoun.settings.corpus import CorpusSettings
 
 _NEW_DOCUMENT = re.compile(r"\n(?:(?:##|@@)(\d+)(?!\S).*|<(?:text|doc)(?=[\s>])(.*)>.*)", re.IGNORECASE)

@@ -8,10 +8,10 @@ from typing import Any
 
 from lxml import etree
 
+from adnoun.core.errors import UserError
 from adnoun.corpus.readers.text import raw_passages
 from adnoun.corpus.readers.vertical import split_at_stops
 from adnoun.corpus.records import MAX_DEPTH, PASSAGE_SIZE, Layout, LineError, Passage, Sentence, Source
-from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
 
 TAG_ATTRIBUTES = ("c5", "c7", "pos", "type", "ana")
