@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from pydantic import BaseModel
 
 from adnoun.core.errors import UserError
@@ -15,7 +16,7 @@ from adnoun.queries.detect import Verdict, detect
 from adnoun.queries.examples import Concordance, examples
 from adnoun.queries.explain import Explanation, explain
 from adnoun.queries.history import PhraseHistory, WordHistory, history
-from adnoun.queries.opening import DEFAULT_WORKSPACE, open_run
+from adnoun.queries.opening import DEFAULT_WORKSPACE, open_workspace
 from adnoun.queries.predict import Prediction, predict
 from adnoun.queries.run_contents import load_facts, noun_vectors
 from adnoun.queries.senses import Senses, senses
@@ -28,26 +29,25 @@ from adnoun.workspace.facts import EmbedFacts
 
 if TYPE_CHECKING:
     import pandas as pd
-    import pyarrow.dataset as ds
     from pyspark.sql import DataFrame, SparkSession
 
     from adnoun.report.chart import Chart
 
-Location = str | os.PathLike[str]
+AnyPath = str | os.PathLike[str]
 
 
-def load(workspace: Location | None = None, run: str | None = None) -> "Results":
-    """A finished run, by default the latest. Starts no JVM.
+def load(workspace: AnyPath | None = None, run: str | None = None) -> "Results":
+    """Open a finished run, by default the latest, without starting Spark.
 
     `workspace` is a folder, a URI, or a settings file that names one; by default $ADNOUN_WORKSPACE, or
     "work". `run` is a run's id or its study's name.
     """
     location = workspace or os.environ.get("ADNOUN_WORKSPACE") or DEFAULT_WORKSPACE
-    return Results(open_run(os.path.expanduser(location), run), location)
+    return Results(open_workspace(os.path.expanduser(location)).run(run), location)
 
 
 def run(
-    conf: Location | None = None,
+    conf: AnyPath | None = None,
     *,
     stage: str | None = None,
     session: "SparkSession | None" = None,
@@ -70,7 +70,7 @@ def run(
 
 
 def _as_given(section: BaseModel) -> dict[str, Any]:
-    """Only what the user wrote, since some defaults depend on which sections are named."""
+    """The keys that the user wrote, without defaults, since some depend on which sections are named."""
     return {name: getattr(section, name) for name in section.model_fields_set}
 
 
@@ -80,20 +80,20 @@ def _overlaid(given: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, An
         if isinstance(value, Mapping):
             before = merged.get(key)
             value = _overlaid(_as_given(before) if isinstance(before, BaseModel) else {}, value)
-        merged[key] = _without_paths(value)
+        merged[key] = _paths_as_text(value)
     return merged
 
 
-def _without_paths(value: Any) -> Any:
+def _paths_as_text(value: Any) -> Any:
     if isinstance(value, list):
-        return list(map(_without_paths, value))
+        return list(map(_paths_as_text, value))
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 class Results:
     """One finished run. A mistake, such as an unknown word, raises `adnoun.UserError`."""
 
-    def __init__(self, run: Run, conf: Location | None = None) -> None:
+    def __init__(self, run: Run, conf: AnyPath | None = None) -> None:
         #: Its id, name, settings, notes and outputs.
         self.run = run
         self._conf = os.path.abspath(os.path.expanduser(conf)) if conf else None
@@ -117,22 +117,26 @@ class Results:
         for name in (name for name in [*(columns or ()), *equal] if name not in names):
             guess = did_you_mean(name, names)
             raise UserError(f"The table {table} has no column {name}.{guess} It has: {', '.join(names)}.")
-        return dataset.to_table(columns=columns, filter=_matching(equal))
+        wanted = pc.scalar(True)
+        for name, value in equal.items():
+            values = list(value) if isinstance(value, list | tuple | set | range) else [value]
+            wanted &= pc.field(name).isin(values)
+        return dataset.to_table(columns=columns, filter=wanted)
 
     def pandas(self, table: str, columns: list[str] | None = None, **equal: Any) -> "pd.DataFrame":
-        """As `arrow`, for pandas."""
+        """The same rows as `arrow` gives, in a pandas data frame."""
         return self.arrow(table, columns, **equal).to_pandas()
 
     def spark(self, table: str, session: "SparkSession | None" = None) -> "DataFrame":
-        """A table in your session, which needs no Delta jars, or in the active one, or in a new one."""
+        """A table as a Spark data frame, in `session`, the active one or a new one. It needs no Delta."""
         from pyspark.sql import SparkSession
 
         from adnoun.spark.engine import read_frame
         from adnoun.spark.session import start_session
 
-        keys = self.run.keys_of(table)
+        self.run.keys_of(table)  # a mistyped name is refused before Spark starts
         session = session or SparkSession.getActiveSession() or start_session(self.run.settings)
-        return read_frame(session, self.run.store, table, keys)
+        return read_frame(session, self.run, table)
 
     def vectors(self) -> dict[int, Vectors]:
         """The nouns' vectors by period, as `adnoun.evaluate` takes them."""
@@ -185,12 +189,12 @@ class Results:
 
         results.chart("spread", "strong").save("strong.pdf")
         """
-        from adnoun.report.catalogue import chart
+        from adnoun.report.named_charts import chart
 
         return chart(self.run, name, *words, set=set, novelty=novelty, conf=self._conf)
 
     def report(
-        self, path: Location | None = None, adjectives: Sequence[str] = (), *, force: bool = False
+        self, path: AnyPath | None = None, adjectives: Sequence[str] = (), *, force: bool = False
     ) -> Path:
         """Write the HTML report, with maps of these adjectives, and return where it is.
 
@@ -206,14 +210,3 @@ class Results:
 
     def _repr_html_(self) -> str:
         return as_html(summary(self.run))
-
-
-def _matching(equal: Mapping[str, Any]) -> "ds.Expression":
-    import pyarrow.compute as pc
-
-    wanted = pc.scalar(True)
-    for name, value in equal.items():
-        wanted &= pc.field(name).isin(
-            list(value) if isinstance(value, list | tuple | set | range) else [value]
-        )
-    return wanted

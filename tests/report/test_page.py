@@ -11,9 +11,9 @@ import matplotlib
 import pytest
 
 from adnoun.cli import main
-from adnoun.report.catalogue import KINDS, chart
+from adnoun.report.named_charts import CHARTS, chart
 from adnoun.report.page import build_page
-from adnoun.report.paper import beside_the_paper
+from adnoun.report.paper_comparison import beside_the_paper
 from adnoun.tracking import log as tracking
 from adnoun.workspace import Workspace
 from support.answered import ADDRESSES, FORMULA, SOUPS, folder_of, write_soups
@@ -80,7 +80,7 @@ def test_the_papers_examples_are_shown_where_the_counts_have_them(tmp_path, stud
     assert "In the 1920s “alcohol” gained 2 adjectives" in build_page(study(tmp_path, SOUPS))
 
 
-@pytest.mark.parametrize("name", KINDS)
+@pytest.mark.parametrize("name", CHARTS)
 def test_every_chart_is_saved_with_its_data(addresses, command, tmp_path, name):
     before = dict(matplotlib.rcParams)
     for suffix, start in {"pdf": b"%PDF", "SVG": b"<?xml"}.items():

@@ -1,4 +1,11 @@
-"""The command line."""
+"""The command line. Each command imports what it needs only when it runs, so that `--help` is quick.
+
+run_commands         run, fetch, and a command for each stage
+question_commands    predict, explain, history, examples, senses, detect
+report_commands      report, chart
+workspace_commands   status, runs, compare, export, log, clean
+options, printing    the arguments that commands share; writing answers to the terminal
+"""
 
 import atexit
 import gc
@@ -7,8 +14,10 @@ import traceback
 
 import typer
 
-from adnoun.cli import fetch, figures, questions, upkeep
-from adnoun.cli import running as study
+from adnoun.cli.question_commands import detect, examples, explain, history, predict, senses
+from adnoun.cli.report_commands import chart, report
+from adnoun.cli.run_commands import STAGE_HELP, fetch, stage_command
+from adnoun.cli.workspace_commands import clean, compare, export, log, runs, status
 
 app = typer.Typer(
     help="Adjective-noun phrases in large corpora: which come next, and which are idioms.",
@@ -19,15 +28,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for stage in study.HELP:
-    app.command(stage or "run")(study.stage_command(stage))
-for command in (
-    fetch.fetch,
-    *(questions.predict, questions.explain, questions.history),
-    *(questions.senses, questions.detect, questions.examples),
-    *(figures.report, figures.chart, upkeep.export),
-    *(upkeep.status, upkeep.runs, upkeep.compare, upkeep.log, upkeep.clean),
-):
+for stage in STAGE_HELP:
+    app.command(stage or "run")(stage_command(stage))
+_QUESTIONS = (predict, explain, history, senses, detect, examples)
+for command in (fetch, *_QUESTIONS, report, chart, export, status, runs, compare, log, clean):
     app.command()(command)
 
 

@@ -20,6 +20,10 @@ WorkspaceOption = Annotated[
 RunOption = Annotated[
     str | None, typer.Option("--run", help="A run's id or its study's name.", show_default="the latest")
 ]
+SetOption = Annotated[
+    str | None, typer.Option("--set", help="A set of adjectives.", show_default="the first")
+]
+NoveltyOption = Annotated[str | None, typer.Option(help="The rule strict or paper.", show_default="strict")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Force = Annotated[
     bool, typer.Option("--force", help="Replace a file that adnoun did not write, unless a study reads it.")

@@ -1,1 +1,8 @@
-"""Running a study."""
+"""Running a study: deciding which steps are stale, building them, and publishing the run.
+
+plan     the steps that the settings call for, and the fingerprint of each
+reuse    finding the stored output that a step can use again
+run      building the other steps, with the code in adnoun.stages, and publishing the run
+status   which steps are done or stale, and how two runs differ
+fetch    downloading a study's inputs ahead of its run
+"""

@@ -63,7 +63,7 @@ def _require_room(sizes: dict[str, int | None]) -> None:
 def _download_all(
     sizes: dict[str, int | None], retry_policy: RetryPolicy, problems: list[str]
 ) -> dict[str, bool]:
-    """Adds to `problems` why a file could not be had."""
+    """Download the URLs, and say of each whether it was new. Failures are appended to `problems`."""
     columns = [bars.BarColumn(), bars.DownloadColumn(), bars.TimeRemainingColumn()]
     display = bars.Progress("{task.description}", *columns, console=log, disable=not log.is_terminal)
     total = sum(size or 0 for size in sizes.values())

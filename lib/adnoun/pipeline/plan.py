@@ -34,7 +34,7 @@ _BRIEF_BYTES = {"corpus": 32 << 20, "ingest": 8 << 20}
 
 @dataclass(frozen=True)
 class Step:
-    """One unit of work: `adnoun.stages.<name>.build`."""
+    """One step of a study, with all that its output depends on. `adnoun.stages.<name>.build` runs it."""
 
     name: str
     needs: tuple[str, ...] = ()
@@ -55,7 +55,7 @@ class Step:
         return fingerprint(self.name, REVISIONS[self.name], self.settings, inputs, needed)
 
     def versions(self) -> list[dict[str, Any]]:
-        """The inputs as the ledger lists them."""
+        """The place, size and version of each input file, to be stored with the step's output."""
         return [{"uri": redact(file.uri), "size": file.size, "version": file.version} for file in self.inputs]
 
     def require_unchanged_inputs(self) -> None:
@@ -76,12 +76,12 @@ def plan(settings: Settings, stage: str | None = None) -> list[Step]:
 
 
 def outline(settings: Settings, stage: str | None = None) -> list[Step]:
-    """The study's steps in order, without a look at their files."""
+    """The same steps as `plan` gives, but their input files are listed only when they are asked for."""
     steps = []
     if settings.corpus.sources:
         steps.append(_corpus_step(settings))
     if settings.counts.sources:
-        steps.append(Step("ingest", (), settings.counts.overlap, partial(_count_sources, settings)))
+        steps.append(Step("ingest", (), settings.counts.overlap, partial(_ingest_inputs, settings)))
     steps.append(_counts_step(settings))
     if "chaining" not in settings.skip:
         steps += _chaining_steps(settings, stage)
@@ -112,7 +112,7 @@ def wanted(steps: list[Step], stage: str | None) -> set[str]:
 
 
 def is_brief(steps: Iterable[Step]) -> bool:
-    """Whether the JVM will have little to do. A file of unknown size may be large."""
+    """Whether the inputs are so small that Spark's JVM should be tuned to start fast, not to run fast."""
     return all(
         sum(math.inf if file.size is None else file.size for file in step.inputs) < _BRIEF_BYTES[step.name]
         for step in steps
@@ -127,7 +127,7 @@ def _step(name: str, needs: tuple[str, ...], section: Section, *more: Any, optio
 
 
 def _without_paths(section: Section) -> Any:
-    """A section's values, with each location as its place among the section's locations."""
+    """A section's values, with each path replaced by its number, so that moving a file changes none."""
     places = {str(location): place for place, location in enumerate(section.locations())}
 
     def tidy(value: Any) -> Any:
@@ -141,12 +141,12 @@ def _without_paths(section: Section) -> Any:
 
 
 def _files_at(locations: Sequence[str]) -> list[InputFile]:
-    """Each name starts with its location's place, since it matters which setting names a file."""
+    """The files at these locations, named with the location's number, since their roles differ."""
     found = ((place, file) for place, location in enumerate(locations) for file in expand([location]))
-    return _identified([replace(file, name=f"{place}/{file.name}") for place, file in found])
+    return _with_content_ids([replace(file, name=f"{place}/{file.name}") for place, file in found])
 
 
-def _identified(files: list[InputFile]) -> list[InputFile]:
+def _with_content_ids(files: list[InputFile]) -> list[InputFile]:
     return [replace(file, version=id) for file, id in zip(files, content_ids(files), strict=True)]
 
 
@@ -156,10 +156,12 @@ def _corpus_step(settings: Settings) -> Step:
 
     corpus = settings.corpus
     described = [_without_paths(corpus) | {"tagger": tagger_versions(corpus)}, settings.forms]
-    return Step("corpus", (), described, lambda: _identified(corpus_files(settings) + tagger_files(corpus)))
+    return Step(
+        "corpus", (), described, lambda: _with_content_ids(corpus_files(settings) + tagger_files(corpus))
+    )
 
 
-def _count_sources(settings: Settings) -> list[InputFile]:
+def _ingest_inputs(settings: Settings) -> list[InputFile]:
     from adnoun.ngrams.sources import list_sources
 
     sources = list_sources(settings.counts, REVISIONS["ingest"])
@@ -172,13 +174,8 @@ def _counts_step(settings: Settings) -> Step:
     lists = vocabulary.locations() if isinstance(vocabulary, Section) else []
     wordnet = [settings.counts.wordnet] if vocabulary == "wordnet" and settings.counts.wordnet else []
     described = ["lists" if lists else vocabulary, settings.forms, settings.counts.encoding]
-    return Step(
-        "counts", needs, described, partial(_files_at, lists + wordnet), not _asks_for_counts(settings)
-    )
-
-
-def _asks_for_counts(settings: Settings) -> bool:
-    return any(map(settings.names, ("counts", "vectors", "chaining")))
+    is_asked_for = any(map(settings.names, ("counts", "vectors", "chaining")))
+    return Step("counts", needs, described, partial(_files_at, lists + wordnet), not is_asked_for)
 
 
 def _chaining_steps(settings: Settings, stage: str | None) -> list[Step]:

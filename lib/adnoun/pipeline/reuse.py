@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from adnoun.core.fingerprint import fingerprint
@@ -14,9 +15,11 @@ from adnoun.settings import Settings
 from adnoun.workspace import Output, Run, Workspace
 from adnoun.workspace.stored_rows import StoredRows
 
+_WORK = attrgetter("name", "needs", "settings")
+
 
 class StoredOutputs:
-    """A workspace's finished outputs, as they were when this was made."""
+    """Finds outputs to use again, among those that the workspace held when this object was made."""
 
     def __init__(self, workspace: Workspace, settings: Settings) -> None:
         self._workspace, self._settings = workspace, settings
@@ -31,7 +34,7 @@ class StoredOutputs:
         return output
 
     def all_current(self, steps: Iterable[Step], known: Mapping[str, Output]) -> dict[str, Output]:
-        """The outputs of all the steps that are `known` or current."""
+        """By step, the outputs that are `known` already or that `current` finds in the workspace."""
         found: dict[str, Output] = {}
         for step in steps:
             is_ready = all(name in found for name in step.needs)
@@ -43,7 +46,7 @@ class StoredOutputs:
         return self._rows.lost(output.tables, output.created)
 
     def _of_format_1(self, step: Step, upstream: Mapping[str, str]) -> Output | None:
-        """Format 1 made its keys of paths, so its outputs are known by their run's settings and inputs."""
+        """An output stored by release 0.1.0. Its key held paths, so we compare settings and inputs."""
         for run in self._runs_of_format_1 if REVISIONS[step.name] == 1 else ():
             output = run.outputs.get(step.name)
             if (
@@ -51,7 +54,7 @@ class StoredOutputs:
                 and output.revision is None
                 and not output.missing
                 and all(name in run.outputs and run.outputs[name].key == upstream[name] for name in upstream)
-                and any(_is_same_work(step, then) for then in outline(run.settings))
+                and _WORK(step) in map(_WORK, outline(run.settings))
                 and self._has_same_inputs(step, output)
             ):
                 return output
@@ -74,10 +77,6 @@ class StoredOutputs:
         (file, then), counts = pairs[0], self._settings.counts
         key_then = fingerprint(then["uri"], file.size, _modified(file), counts.years, counts.encoding)
         return len(pairs) == 1 and key_then == then["version"]
-
-
-def _is_same_work(step: Step, other: Step) -> bool:
-    return (step.name, step.needs, step.settings) == (other.name, other.needs, other.settings)
 
 
 def _is_same_file(file: InputFile, then: Mapping[str, Any]) -> bool:

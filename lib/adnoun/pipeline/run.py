@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from adnoun.core.accidents import explain_accident
 from adnoun.core.console import log
 from adnoun.core.errors import NotEnoughData
 from adnoun.core.urls import is_remote
@@ -41,16 +40,16 @@ def run_study(
     with Lease(workspace.store) as lease:
         for ledger in (RUNS, OUTPUTS):  # a user's own table of that name stops the run before its work
             workspace.store.claim(ledger)
-        execution = _Execution(settings, stage or "run", workspace, lease)
+        run = _UnpublishedRun(settings, stage or "run", workspace, lease)
         with Engine(settings, workspace.store, spark, is_brief(steps), while_spark_starts) as engine:
             for step in steps:
                 if step.name in chosen:
-                    execution.bring_up_to_date(step, engine)
-        return execution.publish(steps)
+                    run.bring_up_to_date(step, engine)
+        return run.publish(steps)
 
 
-class _Execution:
-    """A run before it is published."""
+class _UnpublishedRun:
+    """A run in progress: it gathers each step's output, and then publishes them together."""
 
     def __init__(self, settings: Settings, command: str, workspace: Workspace, lease: Lease) -> None:
         self.settings, self.command, self.workspace, self.lease = settings, command, workspace, lease
@@ -75,7 +74,7 @@ class _Execution:
                 self.lease.check()
                 [output] = self.workspace.record([job.output])
             except BaseException as error:
-                explained = explain_failure(error) or explain_accident(error)
+                explained = explain_failure(error)
                 self._publish_failure(step, explained or error)
                 if explained:
                     raise explained from None
@@ -83,12 +82,15 @@ class _Execution:
         self.outputs[step.name] = output
 
     def publish(self, steps: list[Step]) -> Run:
+        """Add the run to the workspace and return it, or return the latest run if that is the same."""
         # A single stage's run also shows the study's other results, where they are current.
         outputs = self.stored.all_current(steps, self.outputs)
-        if latest := _latest_if_same(self.workspace, self.settings, outputs):
-            return latest
+        settings = self.settings.public()
+        for latest in self.workspace.runs()[-1:]:
+            if (latest.outputs, latest.stored_settings, latest.status) == (outputs, settings, "finished"):
+                return latest
         self.lease.check()
-        return self.workspace.publish(self.settings.public(), self.command, outputs, self.started)
+        return self.workspace.publish(settings, self.command, outputs, self.started)
 
     def _publish_failure(self, step: Step, error: BaseException) -> None:
         reason = (str(error).strip() or type(error).__name__)[:2000]
@@ -102,26 +104,17 @@ class _Execution:
 def _build(step: Step, job: Job) -> None:
     """Fill the job's output, or mark it as skipped if the step is optional and the data cannot feed it."""
     began, output = time.monotonic(), job.output
-    starved = next((earlier.skipped for earlier in job.upstream.values() if earlier.skipped), None)
+    lack = next((earlier.skipped for earlier in job.upstream.values() if earlier.skipped), None)
     try:
-        if starved:
-            raise NotEnoughData(starved)
+        if lack:
+            raise NotEnoughData(lack)
         importlib.import_module(f"adnoun.stages.{step.name}").build(job)
     except Exception as error:
         failure = explain_failure(error)
         if not (step.optional and isinstance(failure, NotEnoughData)):
             raise
         output.tables, output.skipped = {}, str(failure)
-        if not starved:
+        if not lack:
             job.note(f"Skipped the step {step.name}. {failure}")
     output.seconds, output.created = time.monotonic() - began, now()
     log.print("  skipped" if output.skipped else f"  done in {output.seconds:.1f} s", style="dim")
-
-
-def _latest_if_same(workspace: Workspace, settings: Settings, outputs: dict[str, Output]) -> Run | None:
-    """The latest run, if a new one would only repeat it."""
-    for latest in workspace.runs()[-1:]:
-        same = latest.outputs == outputs and latest.stored_settings == settings.public()
-        if same and latest.status == "finished":
-            return latest
-    return None

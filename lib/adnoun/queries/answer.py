@@ -9,7 +9,7 @@ from adnoun.queries.sql import Row
 
 @dataclass(frozen=True)
 class Listing:
-    """A sentence, and the rows that it introduces, if any."""
+    """One part of an answer as people see it: a title above a table, or a sentence if there are no rows."""
 
     title: str
     rows: Sequence[Row] = field(default_factory=list)
@@ -17,7 +17,7 @@ class Listing:
 
 @dataclass(frozen=True)
 class Answer:
-    """A notebook shows an answer as the command prints it. `pandas.DataFrame` takes any of its lists."""
+    """The base of all answers. A notebook shows one as a table, and `pandas.DataFrame` takes its lists."""
 
     def listings(self) -> list[Listing]:
         raise NotImplementedError
@@ -37,7 +37,7 @@ def as_html(listings: Sequence[Listing]) -> str:
     return render("queries/templates/listings.html", listings=listings)
 
 
-def span(period: int, length: int) -> str:
+def period_name(period: int, length: int) -> str:
     """A period as people write it: 1820s, 1825–1849 or 1987."""
     if length == 10 and period % 10 == 0:
         return f"{period}s"
@@ -46,10 +46,10 @@ def span(period: int, length: int) -> str:
 
 def during(period: int, length: int) -> str:
     """A period inside a sentence: the 1820s, or 1825–1849."""
-    name = span(period, length)
+    name = period_name(period, length)
     return f"the {name}" if name.endswith("s") else name
 
 
-def stretch(periods: Sequence[int], length: int) -> str:
+def period_range(periods: Sequence[int], length: int) -> str:
     """The first period and the last: 1820s to 1990s."""
-    return " to ".join(dict.fromkeys(span(period, length) for period in (periods[0], periods[-1])))
+    return " to ".join(dict.fromkeys(period_name(period, length) for period in (periods[0], periods[-1])))

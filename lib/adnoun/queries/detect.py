@@ -39,14 +39,11 @@ class Verdict(Answer):
 
     def listings(self) -> list[Listing]:
         found = self.sentence[self.start : self.end]
-        lines = [f"{self.label}: the probability that “{found}” is literal here is {self.literal:.2f}."]
-        if self.evidence != "enough":
-            lines.append("The corpus has too little evidence on this phrase to rely on the answer.")
-        else:
-            lines.append(
-                f"Over the corpus its compositionality is {self.compositionality:.2f} (1 is literal)."
-            )
-        return list(map(Listing, lines))
+        here = f"{self.label}: the probability that “{found}” is literal here is {self.literal:.2f}."
+        overall = "The corpus has too little evidence on this phrase to rely on the answer."
+        if self.evidence == "enough":
+            overall = f"Over the corpus its compositionality is {self.compositionality:.2f} (1 is literal)."
+        return [Listing(here), Listing(overall)]
 
 
 def detect(run: Run, phrase: str, sentence: str) -> Verdict:

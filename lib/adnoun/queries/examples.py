@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from adnoun.core.wording import counted
 from adnoun.queries.answer import Answer, Listing
-from adnoun.queries.run_contents import facts, has
+from adnoun.queries.run_contents import has, require_step
 from adnoun.queries.spelling import readings, typed, unknown
-from adnoun.queries.sql import Row, rows, select, stream
+from adnoun.queries.sql import Row, rows, select
 from adnoun.workspace import Run
 
 _SHOWN = ["sentence_id", "document", "position", "year", "text"]
@@ -21,7 +22,7 @@ _SENTENCES_AT_ONCE = 20_000
 
 @dataclass(frozen=True)
 class Example:
-    """The phrase is `text[start:end]`. `literal` and `label` are None unless the idiom study judged it."""
+    """One occurrence, at `text[start:end]`. `literal` and `label` are None unless it was judged."""
 
     sentence_id: int
     document: str
@@ -42,15 +43,10 @@ class Example:
             after = re.sub(r"(?<=\W)\w{,20}$", "", after[: width - 1]) + "…"
         return before, phrase, after
 
-    def row(self, width: int = 60) -> Row:
-        before, phrase, after = self.parts(width)
-        place = {"year": str(self.year or ""), "document": self.document}
-        return place | {"sentence": f"{before}[{phrase}]{after}"}
-
 
 @dataclass(frozen=True)
 class Concordance(Answer):
-    """`examples` are the earliest of the `total` occurrences."""
+    """The occurrences of a phrase: their `total` number, and the earliest of them as `examples`."""
 
     phrase: str
     total: int
@@ -63,7 +59,12 @@ class Concordance(Answer):
 
     def listings(self) -> list[Listing]:
         labelled = any(each.label for each in self.examples)
-        table = [each.row() | ({"label": each.label} if labelled else {}) for each in self.examples]
+        table = [
+            {"year": str(each.year or ""), "document": each.document}
+            | {"sentence": "{}[{}]{}".format(*each.parts(60))}
+            | ({"label": each.label} if labelled else {})
+            for each in self.examples
+        ]
         return [Listing(self.title, table)]
 
 
@@ -71,29 +72,28 @@ def examples(run: Run, phrase: str, limit: int | None = 20) -> Concordance:
     from adnoun.corpus.phrases import PhraseFinder
     from adnoun.corpus.tokens import tokenise
 
-    facts(run, "corpus")
+    require_step(run, "corpus")
     phrase = typed(phrase)
     [words] = tokenise(pa.array([phrase]))[0].to_lists().to_pylist()
     finder, total, kept = PhraseFinder([phrase, phrase.replace(" ", "-")]), 0, []
-    condition, values = _may_hold(words)
+    condition, values = _rough_filter(words)
     query = f"select {', '.join(_SHOWN)}, tokens, lemmas, starts from sentences where {condition}"
-    for sentences in _regrouped(stream(run, "sentences", query, **values)):
+    for sentences in _in_large_batches(run.sql("sentences", query, **values)):
         found = finder.find(sentences)
         hits = sentences.select(_SHOWN).take(found["row"])
         hits = hits.append_column("start", found["start"]).append_column("end", found["end"])
         total += len(hits)
-        kept.append(
-            hits.sort_by(_ORDER).take(pa.array(range(min(len(hits), limit or len(hits))), pa.int64()))
-        )
+        # Taking copies the rows, where a slice would keep the whole batch in memory.
+        kept.append(hits.take(pc.sort_indices(hits, _ORDER)[: limit or None]))
     if not total:
-        raise _absent(run, phrase, words)
+        raise _not_found_error(run, phrase, words)
     first = pa.concat_tables(kept).sort_by(_ORDER)[: limit or None].drop_columns("position").to_pylist()
     judged = _judgements(run, phrase)
     shown = [Example(**row, **judged.get((row["sentence_id"], row["start"]), {})) for row in first]
     return Concordance(phrase, total, shown)
 
 
-def _may_hold(words: list[str]) -> tuple[str, dict[str, Any]]:
+def _rough_filter(words: list[str]) -> tuple[str, dict[str, Any]]:
     """A quick test in SQL that passes every sentence with the words, so that the finder sees few."""
     conditions, values = [], {}
     for place, word in enumerate(words):
@@ -110,8 +110,8 @@ def _may_hold(words: list[str]) -> tuple[str, dict[str, Any]]:
     return f"({' and '.join(conditions) or 'false'}) is true", values
 
 
-def _regrouped(batches: pa.RecordBatchReader) -> Iterator[pa.Table]:
-    """A filter leaves many small batches, and the finder has a fixed cost."""
+def _in_large_batches(batches: pa.RecordBatchReader) -> Iterator[pa.Table]:
+    """Join the small batches that a filter leaves, since each call of the finder has a fixed cost."""
     waiting: list[pa.RecordBatch] = []
     for batch in batches:
         waiting.append(batch)
@@ -131,7 +131,7 @@ def _judgements(run: Run, phrase: str) -> dict[tuple[int, int], Row]:
     }
 
 
-def _absent(run: Run, phrase: str, words: list[str]) -> Exception:
+def _not_found_error(run: Run, phrase: str, words: list[str]) -> Exception:
     """Name a word that the corpus seems to lack, with near spellings."""
     # Some sentences give the common words at a fraction of the time that all would take.
     query = "select distinct unnest(lemmas) as word from (select lemmas from sentences limit 100000)"

@@ -14,8 +14,8 @@ from adnoun.workspace import Run
 
 
 @dataclass(frozen=True)
-class Member:
-    """`count` is its matches with the adjective in the period before, and `distance` is squared."""
+class LeadingNoun:
+    """A noun that the adjective had `count` times in the period before, at this squared `distance`."""
 
     noun: str
     count: int
@@ -25,7 +25,7 @@ class Member:
 
 @dataclass(frozen=True)
 class Explanation(Answer):
-    """`nouns` are the first of the adjective's `members`.
+    """Why a pair was predicted: of the adjective's `members` earlier nouns, `nouns` weighed most.
 
     The pair has `count` matches in the period (None in a forecast), and had `count_before` before it.
     """
@@ -38,7 +38,7 @@ class Explanation(Answer):
     count: int | None
     count_before: int
     members: int
-    nouns: list[Member]
+    nouns: list[LeadingNoun]
 
     def listings(self) -> list[Listing]:
         when = during(self.period, self.period_length)
@@ -110,7 +110,7 @@ def explain(
         None if period == view.facts.forecast else matches[period],
         sum(count for start, count in matches.items() if start < period),
         len(led),
-        [Member(**row) for row in led[:top].to_pylist()],
+        [LeadingNoun(**row) for row in led[:top].to_pylist()],
     )
 
 

@@ -7,17 +7,18 @@ import pyarrow as pa
 
 from adnoun.core.errors import UserError
 from adnoun.core.wording import counted
-from adnoun.queries.answer import Answer, Listing, span
-from adnoun.queries.run_contents import facts, has, period_of
+from adnoun.queries.answer import Answer, Listing, period_name
+from adnoun.queries.run_contents import has, load_facts, period_of, require_step
 from adnoun.queries.senses import SenseShare, sense_shares
 from adnoun.queries.spelling import ROLES, counted_word, in_counts, typed, unknown, vocabulary
 from adnoun.queries.sql import rows, select
 from adnoun.workspace import Run
+from adnoun.workspace.facts import CountsFacts
 
 
 @dataclass(frozen=True)
-class Year:
-    """`per_million_words` is None where the sources do not state the corpus's size."""
+class YearCount:
+    """A phrase's count in one year. `per_million_words` is None if the corpus's size is unknown."""
 
     year: int
     count: int
@@ -27,13 +28,13 @@ class Year:
 
 @dataclass(frozen=True)
 class PhraseHistory(Answer):
-    """`years` holds those in which the phrase occurs."""
+    """A phrase's total `count`, and its count in each of the `years` in which it occurs."""
 
     adjective: str
     noun: str
     first_year: int
     count: int
-    years: list[Year]
+    years: list[YearCount]
 
     def listings(self) -> list[Listing]:
         has_totals = any(year.per_million_words is not None for year in self.years)
@@ -69,7 +70,7 @@ class WordHistory(Answer):
         for role, other in zip(ROLES, reversed(ROLES), strict=True):
             table = [
                 {
-                    "period": span(each.period, self.period_length),
+                    "period": period_name(each.period, self.period_length),
                     "new": each.new,
                     f"the {other}s that became commonest": ", ".join(each.partners),
                 }
@@ -80,7 +81,7 @@ class WordHistory(Answer):
                 listings.append(Listing(f"The {other}s first attested with the {role} “{self.word}”", table))
         by_period: dict[int, dict[str, object]] = {}
         for each in self.senses:
-            start = {"period": span(each.period, self.period_length), "sentences": each.sentences}
+            start = {"period": period_name(each.period, self.period_length), "sentences": each.sentences}
             by_period.setdefault(each.period, start)[each.name] = each.share
         if by_period:
             listings.append(Listing(f"The shares of the senses of “{self.word}”", list(by_period.values())))
@@ -94,11 +95,11 @@ def history(run: Run, word: str, noun: str | None = None, *, top: int = 8) -> Ph
 
 
 def phrase_history(run: Run, adjective: str, noun: str) -> PhraseHistory:
-    matches = dict(facts(run, "counts")["years"])
+    totals = dict(load_facts(run, CountsFacts).years)
     adjective, noun = counted_word(run, adjective, "adjective"), counted_word(run, noun, "noun")
     query = "select * from counts where adjective = {adjective} and noun = {noun} order by year"
     years = [
-        Year(row["year"], row["count"], row.get("per_million"), row["count"] * 1e6 / matches[row["year"]])
+        YearCount(row["year"], row["count"], row.get("per_million"), row["count"] * 1e6 / totals[row["year"]])
         for row in rows(run, "counts", query, adjective=adjective, noun=noun)
     ]
     if not years:
@@ -112,7 +113,7 @@ def phrase_history(run: Run, adjective: str, noun: str) -> PhraseHistory:
 def word_history(run: Run, word: str, top: int) -> WordHistory:
     senses = sense_shares(run, word)
     if not senses:
-        facts(run, "counts")
+        require_step(run, "counts")
     forms = {role: form for role in ROLES if has(run, "counts") and (form := in_counts(run, word, role))}
     if not forms and not senses:
         known = (each for role in ROLES for each in vocabulary(run, role))
@@ -132,7 +133,7 @@ def word_history(run: Run, word: str, top: int) -> WordHistory:
 
 
 def first_partners(run: Run, word: str, role: str) -> pa.Table:
-    """Each `partner` within the study's years, commonest first, with its `count` and its first `period`."""
+    """A table of each `partner` of the word, commonest first, with its `count` and first `period`."""
     [other] = ROLES.keys() - {role}
     first, last = run.settings.window or (-(2**31), 2**31 - 1)
     query = (

@@ -1,15 +1,15 @@
-"""Opening the workspace that a user names. The command line imports this, so it imports late."""
+"""Opening the workspace that a user names. Imports are late, since `adnoun --help` loads this module."""
 
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from adnoun.workspace import Run, Workspace
+    from adnoun.workspace import Workspace
 
 DEFAULT_WORKSPACE = "work"
 
 
 def open_workspace(location: str) -> "Workspace":
-    """A folder, a URI, or the workspace of a settings file."""
+    """Open the workspace at a folder or URI, or the one that a settings file names."""
     from adnoun.workspace import Workspace
 
     if location.lower().endswith(".toml"):
@@ -17,7 +17,3 @@ def open_workspace(location: str) -> "Workspace":
 
         location = load_settings(location).workspace
     return Workspace(location)
-
-
-def open_run(workspace: str, run: str | None) -> "Run":
-    return open_workspace(workspace).run(run)

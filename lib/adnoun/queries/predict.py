@@ -6,7 +6,7 @@ import numpy as np
 
 from adnoun.core.errors import UserError
 from adnoun.core.wording import counted, some
-from adnoun.queries.answer import Answer, Listing, during, span
+from adnoun.queries.answer import Answer, Listing, during, period_name
 from adnoun.queries.run_contents import ChainingView, periods_of
 from adnoun.queries.spelling import counted_word
 from adnoun.queries.sql import rows, select
@@ -34,7 +34,7 @@ class Guess:
 
 @dataclass(frozen=True)
 class Prediction(Answer):
-    """`came` lists the novel adjectives, commonest first. `other_periods` also brought the noun some."""
+    """The new adjectives that `came` to a noun in a period, commonest first, and the models' `guesses`."""
 
     noun: str
     period: int
@@ -59,7 +59,7 @@ class Prediction(Answer):
             return [Listing(f"Forecast: new adjectives for “{self.noun}” in {when} ({which})", table)]
         shown = some((f"{each.adjective} ({each.count:,})" for each in self.came), 40)
         came = f"In {when} “{self.noun}” gained {counted(len(self.came), 'adjective')} ({which})"
-        others = ", ".join(span(period, self.period_length) for period in self.other_periods)
+        others = ", ".join(period_name(period, self.period_length) for period in self.other_periods)
         return [
             Listing(f"{came}, with their counts: {shown}." if shown else f"{came}."),
             Listing(f"Each model’s best guesses;{HIT} marks a hit", table),
@@ -98,7 +98,12 @@ def predict(
     else:
         period = max(gained or known or view.predicted)
     if period not in known:
-        raise _not_predicted(view, noun, period, known)
+        had = ", ".join(period_name(each, view.length) for each in known)
+        cure = f"There are guesses for: {had}." if known else f"`adnoun history {noun}` shows its adjectives."
+        raise UserError(
+            f"There are no guesses for “{noun}” in {during(period, view.length)}: it was too rare before "
+            f"then to have a vector, or no adjective of the set was left to guess. {cure}"
+        )
     order = view.facts.models
     guesses = [Guess(**row) for row in stored if row.pop("period") == period]
     return Prediction(
@@ -138,12 +143,3 @@ def _novel_adjectives(view: ChainingView, noun: str, scored: list[int]) -> dict[
         if came := [each for each in every if each.adjective in listed]:
             gained[period] = came
     return gained
-
-
-def _not_predicted(view: ChainingView, noun: str, period: int, known: list[int]) -> UserError:
-    others = ", ".join(span(each, view.length) for each in known)
-    cure = f"There are guesses for: {others}." if known else f"`adnoun history {noun}` shows its adjectives."
-    return UserError(
-        f"There are no guesses for “{noun}” in {during(period, view.length)}: it was too rare before then "
-        f"to have a vector, or no adjective of the set was left to guess. {cure}"
-    )

@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 
 from adnoun.core.errors import NotEnoughData, UserError
 from adnoun.core.periods import Periods, study_periods
-from adnoun.queries.answer import span
+from adnoun.queries.answer import period_name
 from adnoun.queries.spelling import one_of
-from adnoun.queries.sql import Row, stream, whole
+from adnoun.queries.sql import Row, whole
 from adnoun.vectors.space import Vectors
 from adnoun.workspace import Run
-from adnoun.workspace.facts import ChainFacts, StepFacts
+from adnoun.workspace.facts import ChainFacts, CountsFacts, StepFacts
 
 F = TypeVar("F", bound=StepFacts)
 
@@ -32,22 +32,22 @@ def has(run: Run, step: str) -> bool:
     return step in run.outputs and not run.outputs[step].skipped
 
 
-def facts(run: Run, step: str) -> dict[str, Any]:
-    """What a step found, or an error that says why the run lacks it."""
+def require_step(run: Run, step: str) -> None:
+    """Stop with an error that says why, if the run lacks this step."""
     if has(run, step):
-        return run.outputs[step].facts
+        return
     cause = run.outputs[step].skipped if step in run.outputs else "`adnoun runs` lists the other runs."
     raise NotEnoughData(f"The run {run.id} of {run.name} has no {_NAMES[step]}. {cause}")
 
 
 def load_facts(run: Run, kind: type[F]) -> F:
-    """What a step found, as a typed record, or the error of `facts` if the run lacks the step."""
-    facts(run, kind.step)
+    """What a step found, as a typed record, or the error of `require_step` if the run lacks the step."""
+    require_step(run, kind.step)
     return kind.load(run.outputs)
 
 
 def periods_of(run: Run) -> Periods:
-    years = (year for year, _ in facts(run, "counts")["years"])
+    years = (year for year, _ in load_facts(run, CountsFacts).years)
     return study_periods(years, run.settings.window, run.settings.chaining.period_length)
 
 
@@ -60,7 +60,7 @@ def period_of(run: Run, year: Any) -> Any:
 def noun_vectors(run: Run, period: int, nouns: list[str] | None = None) -> Vectors:
     """The study's vectors of one period, for all nouns or for those of `nouns` that have one."""
     query = "select role, word, vector from vectors where source = 'main' and period = {period}"
-    reader = stream(run, "vectors", f"{query} and role <> 'adjective'", period=period)
+    reader = run.sql("vectors", f"{query} and role <> 'adjective'", period=period)
     # Not in SQL: parsing a list of 30,000 words would take longer than reading the period.
     wanted = None if nouns is None else pa.array(nouns, pa.string())
     kept = (rows if wanted is None else rows.filter(pc.is_in(rows["word"], wanted)) for rows in reader)
@@ -116,7 +116,7 @@ class ChainingView:
     def period(self, year: int) -> int:
         """The predicted period that holds this year."""
         if (period := period_of(self.run, year)) not in self.predicted:
-            known = ", ".join(span(each, self.length) for each in self.predicted)
+            known = ", ".join(period_name(each, self.length) for each in self.predicted)
             raise UserError(f"This run did not predict the period of {year}. It predicted: {known}.")
         return period
 

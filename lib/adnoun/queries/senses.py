@@ -2,12 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
 
 from adnoun.core.errors import UserError
 from adnoun.core.wording import counted
 from adnoun.queries.answer import Answer, Listing
-from adnoun.queries.run_contents import facts, has, period_of
+from adnoun.queries.run_contents import has, period_of, require_step
 from adnoun.queries.spelling import modelled, readings, studied_phrase, typed
 from adnoun.queries.sql import rows
 from adnoun.workspace import Run
@@ -34,7 +33,7 @@ class SentenceSense:
 
 @dataclass(frozen=True)
 class Senses(Answer):
-    """The commonest sense first. `sentences` is empty unless they were asked for."""
+    """A word's senses, commonest first. `sentences` gives each sentence's sense, if that was asked for."""
 
     word: str
     senses: list[Sense]
@@ -69,7 +68,7 @@ class SenseShare:
 
 def senses(run: Run, word: str, *, sentences: bool = False) -> Senses:
     """The senses of a word or a phrase, which may be given in any inflection."""
-    facts(run, "idioms")
+    require_step(run, "idioms")
     if " " in typed(word):
         name = studied_phrase(run, word)
     else:
@@ -108,12 +107,9 @@ def sense_shares(run: Run, word: str) -> list[SenseShare]:
         (period_of(run, row["year"]), row["sense"]) for row in rows(run, "sentence_senses", query, word=form)
     ]
     counts, sizes = Counter(dated), Counter(period for period, _ in dated)
+    names = {row["sense"]: f"{row['sense']}: {', '.join(row['top_words'][:3])}" for row in known}
     return [
-        SenseShare(period, row["sense"], _name(row), size, counts[period, row["sense"]] / size)
+        SenseShare(period, sense, name, size, counts[period, sense] / size)
         for period, size in sorted(sizes.items())
-        for row in known
+        for sense, name in names.items()
     ]
-
-
-def _name(sense: dict[str, Any]) -> str:
-    return f"{sense['sense']}: {', '.join(sense['top_words'][:3])}"

@@ -1,6 +1,6 @@
 """From a word as the user typed it to the word in the tables, or to an error that suggests others."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from adnoun.core.errors import UserError
 from adnoun.core.wording import did_you_mean
@@ -9,6 +9,7 @@ from adnoun.queries.sql import rows, select
 from adnoun.workspace import Run
 
 ROLES = {"adjective": "ADJ", "noun": "NOUN"}
+_ONE = {"adjective": "an adjective", "noun": "a noun"}
 MAX_CHARACTERS = 200
 
 
@@ -22,7 +23,7 @@ def typed(word: str) -> str:
 
 
 def readings(word: str, *tags: str) -> Iterator[str]:
-    """The word itself, and then its lemmas. The dictionary is loaded only if they are needed."""
+    """Yield the forms to look a word up by: itself, and then its lemma for each part of speech."""
     yield typed(word)
     from adnoun.corpus.lemmas import lemma
 
@@ -41,14 +42,12 @@ def counted_word(run: Run, word: str, role: str) -> str:
         return found
     [other] = ROLES.keys() - {role}
     if in_counts(run, word, other):
-        raise UserError(
-            f"The counts have “{typed(word)}” only as {_article(other)}, not as {_article(role)}."
-        )
+        raise UserError(f"The counts have “{typed(word)}” only as {_ONE[other]}, not as {_ONE[role]}.")
     raise unknown(f"The counts have no {role} “{typed(word)}”.", word, vocabulary(run, role))
 
 
-def vocabulary(run: Run, role: str) -> list[str]:
-    return select(run, "counts", f"select distinct {role} from counts")[role].to_pylist()
+def vocabulary(run: Run, column: str, table: str = "counts") -> set[str]:
+    return set(select(run, table, f"select distinct {column} from {table}")[column].to_pylist())
 
 
 def unknown(message: str, word: str, known: Iterable[str], cure: str = "") -> UserError:
@@ -65,7 +64,7 @@ def studied_phrase(run: Run, phrase: str) -> str:
 
 def modelled(run: Run, name: str, table: str, column: str, setting: str) -> str:
     """The word or phrase under which the idiom study has a model, whatever the inflection of `name`."""
-    known = set(select(run, table, f"select distinct {column} from {table}")[column].to_pylist())
+    known = vocabulary(run, column, table)
     before, space, last = name.rpartition(" ")
     for form in readings(last, "NOUN", "ADJ", "VERB"):
         if before + space + form in known:
@@ -74,15 +73,8 @@ def modelled(run: Run, name: str, table: str, column: str, setting: str) -> str:
     raise unknown(f'This run has no model of "{name}".', name, known, cure)
 
 
-def one_of(kind: str, given: str, known: Iterable[str]) -> str:
+def one_of(kind: str, given: str, names: Collection[str]) -> str:
     """A set, rule, model or chart by its name, in any letter case."""
-    names = list(known)
-    if found := [name for name in names if name == given] or [
-        name for name in names if name.lower() == given.lower()
-    ]:
-        return found[0]
+    if alike := [name for name in names if name.lower() == given.lower()]:
+        return given if given in alike else alike[0]
     raise UserError(f"This run has no {kind} {given}. It has: {', '.join(names)}.")
-
-
-def _article(role: str) -> str:
-    return f"an {role}" if role == "adjective" else f"a {role}"

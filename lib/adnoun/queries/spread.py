@@ -21,7 +21,7 @@ _ROOM = np.array([0.2, 0.085])
 
 @dataclass(frozen=True)
 class Spread:
-    """Each of `nouns` has a noun, its first period, count, x, y and nearest_earlier noun."""
+    """A map of an adjective's nouns. Each row of `nouns` has a first period, a count and a place x, y."""
 
     adjective: str
     period_length: int
@@ -50,7 +50,7 @@ def spread(run: Run, adjective: str) -> Spread:
     distances = np.linalg.norm(matrix[:, None] - matrix, axis=2)
     earlier = [sum(other["period"] < row["period"] for other in shown) for row in shown]
     links = {at: int(distances[at, :before].argmin()) for at, before in enumerate(earlier) if before}
-    points = _flattened(distances, links).round(4).tolist()
+    points = _in_two_dimensions(distances, links).round(4).tolist()
     nouns = [
         {"noun": row["partner"], "period": row["period"], "count": row["count"], "x": x, "y": y}
         | {"nearest_earlier": shown[links[at]]["partner"] if at in links else None}
@@ -59,7 +59,7 @@ def spread(run: Run, adjective: str) -> Spread:
     return Spread(adjective, run.settings.chaining.period_length, latest, len(partners), nouns)
 
 
-def _flattened(distances: np.ndarray, links: dict[int, int]) -> np.ndarray:
+def _in_two_dimensions(distances: np.ndarray, links: dict[int, int]) -> np.ndarray:
     """Points in a unit square that keep near neighbours near.
 
     In many dimensions all words are about equally far apart, so principal components would scatter

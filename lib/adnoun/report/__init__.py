@@ -1,1 +1,10 @@
-"""A run's findings in words, its charts, and the HTML page that holds them."""
+"""A run's findings in words, its charts, and the HTML page that holds them.
+
+findings, summary                          the results in sentences; in small tables
+named_charts                               every chart, by the name that `adnoun chart` takes
+chaining_charts, word_charts, spread_map   drawing the charts
+chart, label_fitting                       the class `Chart` and the shared look; making labels fit
+page, templates/                           the HTML report
+guess_table, idiom_table                   the data of its two searchable tables
+paper_comparison, provenance               its sections on the published figures, and on the inputs
+"""

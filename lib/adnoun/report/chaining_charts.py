@@ -3,22 +3,34 @@
 from collections.abc import Sequence
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, NullLocator
 
 from adnoun.core.errors import NotEnoughData
-from adnoun.queries.answer import span
+from adnoun.queries.answer import period_name
 from adnoun.queries.run_contents import ChainingView
 from adnoun.queries.sql import Row
-from adnoun.report.chart import COLOURS, MUTED, Chart, canvas, column, legend, ranking, styled, with_legend
+from adnoun.report.chart import (
+    COLOURS,
+    MUTED,
+    Chart,
+    canvas,
+    column,
+    legend,
+    legend_canvas,
+    row_canvas,
+    styled,
+)
 from adnoun.report.findings import best_model
 
 FEW_PAIRS = 100
 _OWN_COLOUR = ["ranker", "prototype", "exemplar", "progenitor", "10-nn", "1-nn"]
-_PRECISION = ("novel_pairs", "precision", "precision_low", "precision_high")
+_PRECISION = ["novel_pairs", "precision", "precision_low", "precision_high"]
 
 
 def colour(view: ChainingView, model: str) -> str:
-    """The same for a model in every chart."""
+    """A model's colour, which is the same in every chart."""
     order = _OWN_COLOUR + [name for name in view.facts.models if name not in [*_OWN_COLOUR, "baseline"]]
     return MUTED if model == "baseline" else COLOURS[order.index(model) % len(COLOURS)]
 
@@ -26,7 +38,7 @@ def colour(view: ChainingView, model: str) -> str:
 @styled()
 def by_model(view: ChainingView) -> Chart:
     rows = sorted(_scored(view, "pooled"), key=lambda row: -row["precision"])
-    figure, axes = ranking([row["model"] for row in rows], right=0.65)
+    figure, axes = row_canvas([row["model"] for row in rows], right=0.65)
     colours, places = [colour(view, row["model"]) for row in rows], range(len(rows))
     axes.hlines(places, column(rows, "precision_low"), column(rows, "precision_high"), colours, linewidth=2)
     axes.scatter(column(rows, "precision"), places, 46, colours, zorder=3)
@@ -36,24 +48,24 @@ def by_model(view: ChainingView) -> Chart:
         if row["model"] == "baseline":
             axes.axvline(row["precision"], color=MUTED, linewidth=0.8, linestyle=(0, (3, 3)))
     axes.set_xlim(0, 1.05 * max(column(rows, "precision_high")) or 1)
-    axes.xaxis.set(major_locator=MaxNLocator(5, steps=[1, 2, 5, 10]), major_formatter=_percent())
+    _in_percent(axes.xaxis)
     axes.set_xlabel("Precision: hits among a model’s guesses")
     caption = (
         f"All periods together, with 95% intervals from resampling nouns ({view}). Models are compared on "
         "the same nouns, so two can differ clearly although their intervals overlap."
     )
-    return Chart("by-model", _titled("Precision by model", view), caption, figure, _data(rows))
+    return _chart(view, "by-model", "Precision by model", caption, figure, rows, _PRECISION)
 
 
 @styled()
 def by_period(view: ChainingView) -> Chart:
     rows = _scored(view, "intervals")
-    figure, axes = with_legend(len(view.facts.models))
+    figure, axes = legend_canvas(len(view.facts.models))
     banded = _precision_lines(view, axes, rows, "period")
     period_axis(axes, [row["period"] for row in rows], view.length)
     axes.set_xlabel("Period predicted")
     caption = f"Each period is predicted from those before it. 95% intervals for {banded} ({view})."
-    return Chart("by-period", _titled("Precision by period", view), caption, figure, _data(rows, "period"))
+    return _chart(view, "by-period", "Precision by period", caption, figure, rows, ["period", *_PRECISION])
 
 
 @styled()
@@ -64,15 +76,15 @@ def by_frequency(view: ChainingView) -> Chart:
     if not rows:
         raise NotEnoughData(f"No band of frequency has {FEW_PAIRS} novel pairs ({view}).")
     bands = sorted({row["matches_from"] for row in rows})
-    figure, axes = with_legend(len(view.facts.models))
+    figure, axes = legend_canvas(len(view.facts.models))
     placed = [row | {"band": bands.index(row["matches_from"])} for row in rows]
     banded = _precision_lines(view, axes, placed, "band")
     axes.set_xticks(range(len(bands)), [f"{_rounded(band)}+" if band else "0+" for band in bands])
     axes.set_xlim(-0.3, len(bands) - 0.7)
     axes.set_xlabel("The noun’s uses with an adjective in the period before")
     caption = f"Bands with {FEW_PAIRS} novel pairs or more. 95% intervals for {banded} ({view})."
-    data = _data(rows, "matches_from", "matches_to")
-    return Chart("by-frequency", _titled("Precision by the noun’s frequency", view), caption, figure, data)
+    columns = ["matches_from", "matches_to", *_PRECISION]
+    return _chart(view, "by-frequency", "Precision by the noun’s frequency", caption, figure, rows, columns)
 
 
 @styled()
@@ -82,7 +94,7 @@ def bandwidths(view: ChainingView) -> Chart:
     if not rows:
         raise NotEnoughData("None of this run's models has a bandwidth.")
     models = list(dict.fromkeys(row["model"] for row in rows))
-    figure, axes = with_legend(len(models))
+    figure, axes = legend_canvas(len(models))
     for model in models:
         own, shade = [row for row in rows if row["model"] == model], colour(view, model)
         points = column(own, "period"), column(own, "bandwidth")
@@ -91,7 +103,7 @@ def bandwidths(view: ChainingView) -> Chart:
         axes.scatter(*points, 20, fills, edgecolors=shade, zorder=3)
     axes.set_yscale("log")
     axes.set_ylim(min(column(rows, "bandwidth")) / 4, max(column(rows, "bandwidth")) * 4)
-    axes.yaxis.set(major_formatter=FuncFormatter(lambda value, _: f"{value:g}"), minor_locator=NullLocator())
+    axes.yaxis.set(major_formatter="{x:g}", minor_locator=NullLocator())
     axes.set(xlabel="Period predicted", ylabel="Bandwidth h")
     period_axis(axes, [row["period"] for row in rows], view.length)
     legend(axes)
@@ -99,11 +111,7 @@ def bandwidths(view: ChainingView) -> Chart:
         "A small bandwidth heeds only close nouns; with a large one a model nears the baseline. "
         f"Filled points were learned on the period before, and open ones were given ({view})."
     )
-    data = [
-        {key: row[key] for key in ("set", "novelty", "model", "period", "bandwidth", "origin")}
-        for row in rows
-    ]
-    return Chart("bandwidths", _titled("Bandwidths", view), caption, figure, data)
+    return _chart(view, "bandwidths", "Bandwidths", caption, figure, rows, ["period", "bandwidth", "origin"])
 
 
 @styled()
@@ -117,11 +125,7 @@ def period_sizes(view: ChainingView) -> Chart:
     axes.bar(periods, kept, width, color=COLOURS[0], label="scored")
     lost = column(rows, "novel_pairs_left_out")
     axes.bar(periods, lost, width, bottom=kept, color="#cbd0d8", label="left out: the noun had no vector")
-    axes.grid(axis="y")
-    axes.spines["left"].set_visible(False)
-    axes.yaxis.set(
-        major_locator=MaxNLocator(5, integer=True), major_formatter=lambda value, _: _rounded(value)
-    )
+    axes.yaxis.set(major_locator=MaxNLocator(5, integer=True), major_formatter=_rounded)
     axes.set(xlabel="Period predicted", ylabel="Novel pairs")
     period_axis(axes, [row["period"] for row in rows], view.length)
     figure.legend(loc="upper left", ncols=2, borderaxespad=0.1)
@@ -132,13 +136,13 @@ def period_sizes(view: ChainingView) -> Chart:
 def period_axis(axes: Axes, periods: Sequence[int], length: int) -> None:
     first, last = min(periods), max(periods)
     starts = range(first, last + 1, length)
-    ticks = starts[:: -(-len(starts) // (6 if len(span(first, length)) < 6 else 4))]
-    axes.set_xticks(ticks, [span(tick, length) for tick in ticks])
+    ticks = starts[:: -(-len(starts) // (6 if len(period_name(first, length)) < 6 else 4))]
+    axes.set_xticks(ticks, [period_name(tick, length) for tick in ticks])
     axes.set_xlim(first - 0.7 * length, last + 0.7 * length)
 
 
 def _precision_lines(view: ChainingView, axes: Axes, rows: list[Row], x: str) -> str:
-    """A line for each model. Bands for all would hide each other: returns the names of those with one."""
+    """Draw each model's line. Only the best and the baseline get an interval: return their names."""
     leader = best_model(view.rows("pooled"))
     stressed = [leader["model"]] if leader else []
     stressed += ["baseline"] if "baseline" in view.facts.models else []
@@ -163,7 +167,7 @@ def _precision_lines(view: ChainingView, axes: Axes, rows: list[Row], x: str) ->
         elif stands_out:
             axes.vlines(*limits, color=shade)
     axes.set_ylim(0, 1.05 * axes.get_ylim()[1])
-    axes.yaxis.set(major_locator=MaxNLocator(5, steps=[1, 2, 5, 10]), major_formatter=_percent())
+    _in_percent(axes.yaxis)
     axes.set_ylabel("Precision")
     legend(axes)
     return " and ".join(stressed)
@@ -175,19 +179,19 @@ def _scored(view: ChainingView, table: str) -> list[Row]:
     raise NotEnoughData(f"There is no precision to draw: no novel pair was scored ({view}).")
 
 
-def _titled(title: str, view: ChainingView) -> str:
-    return f"{title}: {view.set}" if len(view.facts.sets) > 1 else title
+def _chart(
+    view: ChainingView, name: str, title: str, caption: str, figure: Figure, rows: list[Row], kept: list[str]
+) -> Chart:
+    data = [{key: row[key] for key in ("set", "novelty", "model", *kept)} for row in rows]
+    return Chart(name, f"{title}: {view.set}" if len(view.facts.sets) > 1 else title, caption, figure, data)
 
 
-def _data(rows: list[Row], *more: str) -> list[Row]:
-    return [{key: row[key] for key in ("set", "novelty", "model", *more, *_PRECISION)} for row in rows]
+def _in_percent(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
 
 
-def _percent() -> FuncFormatter:
-    return FuncFormatter(lambda share, _: f"{100 * share:.3g}%")
-
-
-def _rounded(number: float) -> str:
+def _rounded(number: float, _tick: int = 0) -> str:
     for size, letter in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
         if number >= size:
             return f"{number / size:g}{letter}"

@@ -3,9 +3,8 @@
 import io
 import os
 import re
-import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,7 @@ from adnoun.core.errors import UserError
 from adnoun.io.export import as_csv
 from adnoun.io.saving import InputLister, no_inputs, refuse_folder, save
 from adnoun.queries.sql import Row
-from adnoun.report.fitting import box_for_any_font, fit_labels
+from adnoun.report.label_fitting import box_for_any_font, fit_labels, without_glyph_warnings
 
 INK, MUTED, RULE = "#1f2328", "#6b7280", "#e5e7eb"
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -28,7 +27,7 @@ COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#1
 WIDTH, HEIGHT = 5.0, 3.6
 FORMATS = (".svg", ".pdf", ".png")
 _LABEL_CHARACTERS = 24
-_STYLE: dict[Any, Any] = {
+STYLE: dict[Any, Any] = {
     "font.family": "sans-serif",
     "font.sans-serif": ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"],
     "font.size": 10.5,
@@ -38,8 +37,11 @@ _STYLE: dict[Any, Any] = {
     "text.color": INK,
     "axes.labelcolor": MUTED,
     "axes.edgecolor": "#9ca3af",
+    "axes.spines.left": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.grid.axis": "y",
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
     "grid.color": RULE,
@@ -61,7 +63,7 @@ _STYLE: dict[Any, Any] = {
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """Restyle `figure` as you like, and then `save` it. `data` holds what it shows."""
+    """A Matplotlib `figure`, which you may restyle before you `save` it, and the `data` that it shows."""
 
     name: str
     title: str
@@ -101,15 +103,14 @@ class Chart:
         return as_csv(self.data)
 
     def svg(self) -> str:
-        """An element for a web page. Several can share one, since no id is repeated."""
+        """The chart as an <svg> element. Its ids are its own, so one page can hold several charts."""
         text = self._drawn("svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))).decode()
         return re.sub(r'<g id="[^"]*">', "<g>", text[text.index("<svg") :])
 
     def _drawn(self, format: str, **options: Any) -> bytes:
         buffer = io.BytesIO()
-        with styled(), matplotlib.rc_context({"svg.hashsalt": self.name}), warnings.catch_warnings():
-            if format == "svg":  # the viewer's fonts draw its text
-                warnings.filterwarnings("ignore", "Glyph .* missing")
+        quiet = without_glyph_warnings if format == "svg" else nullcontext  # SVG uses the viewer's fonts
+        with styled(), matplotlib.rc_context({"svg.hashsalt": self.name}), quiet():
             self.figure.savefig(buffer, format=format, **options)
         return buffer.getvalue()
 
@@ -132,27 +133,24 @@ def file_name(*parts: str) -> str:
 
 @contextmanager
 def styled() -> Iterator[None]:
-    """Our look, for a block or as a decorator, without changing the user's own settings."""
-    with matplotlib.rc_context(_STYLE):
+    """Apply adnoun's look to what Matplotlib draws inside, and leave the user's own settings alone."""
+    with matplotlib.rc_context(STYLE):
         yield
 
 
 def canvas(
     height: float = HEIGHT, left: float = 0.75, right: float = 0.2, top: float = 0.1, bottom: float = 0.55
 ) -> tuple[Figure, Axes]:
-    """Margins are in inches. A `Chart` widens them if its labels need more room."""
+    """An empty figure and its axes. Margins are in inches, and grow later if labels need more room."""
     figure = Figure((WIDTH, height))
     box = left / WIDTH, bottom / height, 1 - (left + right) / WIDTH, 1 - (top + bottom) / height
     return figure, figure.add_axes(box)
 
 
-def with_legend(entries: int, columns: int = 4) -> tuple[Figure, Axes]:
+def legend_canvas(entries: int, columns: int = 4) -> tuple[Figure, Axes]:
     """A canvas with room on top for `legend`."""
     room = 0.15 + 0.22 * -(-entries // columns)
-    figure, axes = canvas(max(HEIGHT, 2.7 + room), top=room)
-    axes.grid(axis="y")
-    axes.spines["left"].set_visible(False)
-    return figure, axes
+    return canvas(max(HEIGHT, 2.7 + room), top=room)
 
 
 def legend(axes: Axes, columns: int = 4) -> None:
@@ -163,14 +161,14 @@ def legend(axes: Axes, columns: int = 4) -> None:
     axes.figure.legend(lines, names, loc="upper left", ncols=even, borderaxespad=0.1)
 
 
-def ranking(labels: Sequence[str], right: float = 0.2, top: float = 0.1) -> tuple[Figure, Axes]:
+def row_canvas(labels: Sequence[str], right: float = 0.2, top: float = 0.1) -> tuple[Figure, Axes]:
     """A canvas with a row for each label, the first on top."""
     names = list(map(short, labels))
     height = max(HEIGHT, 0.65 + top + 0.23 * len(names))
     figure, axes = canvas(height, 0.2, right, top)
     axes.set_yticks(range(len(names)), names)
     axes.set_ylim(len(names) - 0.4, -0.6)
-    axes.spines["left"].set_visible(False)
+    axes.grid(False, axis="y")
     axes.grid(axis="x")
     return figure, axes
 

@@ -8,7 +8,7 @@ from adnoun.queries.answer import during
 from adnoun.queries.run_contents import ChainingView, has, load_facts
 from adnoun.queries.sql import Row, rows, whole
 from adnoun.workspace import Run
-from adnoun.workspace.facts import EmbedFacts, IdiomFacts, SurpriseFacts
+from adnoun.workspace.facts import CorpusFacts, CountsFacts, EmbedFacts, IdiomFacts, SurpriseFacts
 
 # Resampling fewer than these gives intervals that are too narrow.
 FEW_HITS, FEW_PHRASES = 30, 30
@@ -22,7 +22,7 @@ _VECTORS = {
 
 @dataclass(frozen=True)
 class Finding:
-    """A claim, and the figures behind it."""
+    """A claim in a sentence, and the figures behind it. Each study's first finding is its headline."""
 
     study: str
     claim: str
@@ -49,34 +49,35 @@ def findings(run: Run) -> list[Finding]:
 
 
 def scope(run: Run) -> str:
-    """What was read, in a line."""
+    """One line that says how much was read: documents, sentences, tokens, matches and years."""
     parts = []
     if has(run, "corpus"):
-        read = run.outputs["corpus"].facts
-        parts += [counted(read[f"{unit}s"], unit) for unit in ("document", "sentence", "token")]
+        read = load_facts(run, CorpusFacts)
+        units = {"document": read.documents, "sentence": read.sentences, "token": read.tokens}
+        parts += [counted(number, unit) for unit, number in units.items()]
     if has(run, "counts"):
-        counts = run.outputs["counts"].facts
-        years = dict.fromkeys(str(counts["years"][end][0]) for end in (0, -1))
+        counts = load_facts(run, CountsFacts)
+        years = dict.fromkeys(str(counts.years[end][0]) for end in (0, -1))
         parts += [
-            counted(counts["matches"], "adjective-noun match", "adjective-noun matches"),
+            counted(counts.matches, "adjective-noun match", "adjective-noun matches"),
             "–".join(years),
         ]
     return " · ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in parts)
 
 
 def best_model(pooled: list[Row]) -> Row | None:
-    """The most precise model but for the baseline."""
+    """The row of the most precise model other than the baseline, or None if none was scored."""
     scored = (row for row in pooled if row["model"] != "baseline" and row["precision"] is not None)
     return max(scored, key=lambda row: row["precision"], default=None)
 
 
-def is_thin(row: Row) -> bool:
-    """Whether neither this model nor the baseline had the hits for a comparison."""
+def has_few_hits(row: Row) -> bool:
+    """Whether both this model and the baseline have too few hits for us to compare them."""
     return max(row["precision"], row["precision"] - row["gain"]) * row["novel_pairs"] < FEW_HITS
 
 
 def surprise_of_best(run: Run) -> Row | None:
-    """How surprise goes with compositionality, under the most precise chaining model."""
+    """The correlation of surprise with compositionality under the best chaining model, if it has one."""
     found = load_facts(run, SurpriseFacts)
     [verdict] = ChainingView(run, found.set, found.novelty).rows("mechanisms")
     chosen = (row for row in found.correlations if row["model"] == verdict["best"])
@@ -100,28 +101,28 @@ def _chaining(view: ChainingView) -> Iterator[tuple[str, str]]:
             view, novelty="paper"
         )
     bests = {when: best_model(other.rows("pooled")) for when, other in others.items() if other != view}
-    if elsewhere := [_briefly(when, row) for when, row in bests.items() if row]:
+    if elsewhere := [_in_one_sentence(when, row) for when, row in bests.items() if row]:
         yield "Other ways of counting.", " ".join(elsewhere)
     yield "How far to trust this.", " ".join(_caveats(view, pooled))
 
 
 def _headline(view: ChainingView, best: Row) -> tuple[str, str]:
-    name, periods = _called(best["model"]), view.facts.periods
+    model, periods = best["model"], view.facts.periods
     when = f"in {during(periods[0], view.length)}"
     if len(periods) > 1:
         when = f"between {during(periods[0], view.length)} and {during(periods[-1], view.length)}"
     among = "" if view.is_of_all else f" from the set {view.set}"
     detail = (
-        f"Nouns gained {counted(best['novel_pairs'], 'new adjective')}{among} {when}. Of as many "
-        f"guesses by {name}, {_share(best)} came true. The baseline, which guesses the adjectives that "
+        f"Nouns gained {counted(best['novel_pairs'], 'new adjective')}{among} {when}. Of as many guesses by "
+        f"{_called(model)}, {_share(best)} came true. The baseline, which guesses the adjectives that "
         f"already have most nouns, got {best['precision'] - best['gain']:.1%}."
     )
-    if is_thin(best):
+    if has_few_hits(best):
         cure = "More text, or a longer chaining.period_length, would give more."
         return "There are too few hits to tell the models apart.", f"{detail} {cure}"
     if best["gain_low"] > 0:
         times = f"{best['ratio']:.2f} times as well as" if best["ratio"] else "better than"
-        return f"{_opening(name)} predicts a noun’s next adjectives {times} the baseline.", detail
+        return f"{_called(model, 'The')} predicts a noun’s next adjectives {times} the baseline.", detail
     if best["gain_high"] < 0:
         return "Every model predicts a noun’s next adjectives worse than the baseline.", detail
     return "No model clearly beats the baseline.", f"{detail} The difference is within chance."
@@ -130,9 +131,8 @@ def _headline(view: ChainingView, best: Row) -> tuple[str, str]:
 def _mechanism(view: ChainingView, pooled: list[Row], overall: Row) -> Iterator[tuple[str, str]]:
     [verdict] = view.rows("mechanisms")
     best = next((row for row in pooled if row["model"] == verdict["best"]), None)
-    if best is None or is_thin(best):
+    if best is None or has_few_hits(best):
         return
-    name = _called(best["model"])
     said = (
         []
         if best is overall
@@ -144,7 +144,7 @@ def _mechanism(view: ChainingView, pooled: list[Row], overall: Row) -> Iterator[
         return
     lead = "clearly ahead of" if verdict["clear"] else "within chance of"
     rival = f" and is {lead} {_called(verdict['rival'])}" if verdict["rival"] else ""
-    said.append(f"{'It' if said else _opening(name)} beats the baseline{rival}.")
+    said.append(f"{'It' if said else _called(best['model'], 'The')} beats the baseline{rival}.")
     claim = "Adjectives spread to nouns like those that they already have."
     for control in view.rows("controls"):
         if control["model"] == best["model"]:
@@ -155,8 +155,8 @@ def _mechanism(view: ChainingView, pooled: list[Row], overall: Row) -> Iterator[
     yield claim, " ".join(said)
 
 
-def _briefly(when: str, best: Row) -> str:
-    doubt = "" if best["gain_low"] > 0 and not is_thin(best) else ", which is no clear gain"
+def _in_one_sentence(when: str, best: Row) -> str:
+    doubt = "" if best["gain_low"] > 0 and not has_few_hits(best) else ", which is no clear gain"
     return (
         f"{when}, {_called(best['model'])} is best, at {best['precision']:.1%}, against the baseline’s "
         f"{best['precision'] - best['gain']:.1%}{doubt}."
@@ -245,9 +245,5 @@ def _share(row: Row) -> str:
     return f"{row['precision']:.1%} (95% interval {row['precision_low']:.1%} to {row['precision_high']:.1%})"
 
 
-def _called(model: str) -> str:
-    return f"the {model}" if model == "ranker" else f"the {model} model"
-
-
-def _opening(words: str) -> str:
-    return words[0].upper() + words[1:]
+def _called(model: str, the: str = "the") -> str:
+    return f"{the} {model}" if model == "ranker" else f"{the} {model} model"

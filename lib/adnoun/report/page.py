@@ -21,9 +21,10 @@ from adnoun.queries.run_contents import ChainingView, has, load_facts
 from adnoun.queries.senses import sense_shares
 from adnoun.queries.spread import Spread, spread
 from adnoun.queries.sql import whole
-from adnoun.report import guesses, ranking
 from adnoun.report.findings import findings, scope
-from adnoun.report.paper import beside_the_paper
+from adnoun.report.guess_table import GuessTable, guess_table
+from adnoun.report.idiom_table import idiom_table
+from adnoun.report.paper_comparison import beside_the_paper
 from adnoun.report.provenance import provenance
 from adnoun.report.summary import comparison_listings, score_listing, views
 from adnoun.workspace import Run
@@ -44,16 +45,15 @@ def write_report(
     force: bool = False,
     conf: str | None = None,
 ) -> Path:
-    """By default the file lies in the workspace, or in the working folder if that is remote.
+    """Write the report and return its path: by default in the workspace or, if that is remote, here.
 
-    `conf` is the study's settings file, where it is known.
+    It never replaces an input of the settings file `conf`.
     """
     if path:
         refuse_folder(os.path.expanduser(path))
-    if path and Path(path).suffix.lower() not in (".html", ".htm"):
-        raise UserError(
-            f"The report's name must end in .html, and {path} does not. --workspace chooses a study."
-        )
+        if Path(path).suffix.lower() not in (".html", ".htm"):
+            cure = "--workspace chooses a study."
+            raise UserError(f"The report's name must end in .html, and {path} does not. {cure}")
     page = build_page(run, adjectives)
     from adnoun.report.chart import file_name
 
@@ -65,16 +65,16 @@ def write_report(
 
 
 def build_page(run: Run, adjectives: Sequence[str] = ()) -> str:
-    """`adjectives` are those to map. By default they are chosen from the best model's hits."""
+    """The report's HTML, with a map of each of `adjectives`, or of some that the best model foresaw."""
     view = ChainingView.of(run) if has(run, "chain") else None
     # Queries release the interpreter, so they run while Matplotlib loads and draws.
     with ThreadPoolExecutor(3) as pool:
-        predictions = pool.submit(lambda: guesses.guesses(view) if view else None)
+        predictions = pool.submit(lambda: guess_table(view) if view else None)
         maps = pool.submit(lambda: _spreads(run, adjectives, predictions.result()))
-        phrases = pool.submit(lambda: ranking.ranking(run) if has(run, "idioms") else None)
+        phrases = pool.submit(lambda: idiom_table(run) if has(run, "idioms") else None)
         paper = pool.submit(beside_the_paper, run)
         values: dict[str, Any] = {"chaining": _chaining(view) if view else None}
-        values["idioms"] = _idioms(run, phrases.result())
+        values["idioms"] = _idioms(run, table) if (table := phrases.result()) else None
         from adnoun.report.spread_map import spread_map
 
         values["maps"] = [_drawn(spread_map(each)) for each in maps.result()]
@@ -108,48 +108,38 @@ def _chaining(view: ChainingView) -> dict[str, Any]:
     }
 
 
-def _idioms(run: Run, table: dict[str, Any] | None) -> dict[str, Any] | None:
-    if table is None:
-        return None
+def _idioms(run: Run, table: dict[str, Any]) -> dict[str, Any]:
     from adnoun.report import word_charts as charts
 
-    total = load_facts(run, IdiomFacts).ranked
-    draws = [
-        partial(charts.idiom_ranking, run, literal) for literal in (False, True)[: 1 + (total > charts.ENDS)]
-    ]
-    words = table["phrases"][0]["phrase"].split() if total else []
+    facts = load_facts(run, IdiomFacts)
+    ends = (False, True) if facts.ranked > charts.ENDS else (False,)
+    draws = [partial(charts.idiom_ranking, run, literal) for literal in ends]
+    words = table["phrases"][0]["phrase"].split() if facts.ranked else []
     dated = (word for word in words[::-1] if len({each.period for each in sense_shares(run, word)}) > 1)
     draws += [partial(charts.senses_over_time, run, word) for word in islice(dated, 1)]
     draws.insert(2, partial(charts.surprise, run))
     scores = whole(run, "idiom_scores")
     return {
         "table": table,
-        "facts": load_facts(run, IdiomFacts),
+        "facts": facts,
         "charts": list(map(_drawn, _possible(draws))),
         "tables": [Listing("Agreement with the judgements given", scores)] if scores else [],
     }
 
 
-def _spreads(run: Run, asked: Sequence[str], predictions: guesses.Guesses | None) -> list[Spread]:
+def _spreads(run: Run, asked: Sequence[str], predictions: GuessTable | None) -> list[Spread]:
     if asked:
         return [spread(run, adjective) for adjective in asked]
-    telling = predictions.telling[: 3 * MAPS] if predictions else []
-    return list(islice(_possible(partial(spread, run, adjective) for adjective in telling), MAPS))
+    foreseen = predictions.foreseen[: 3 * MAPS] if predictions else []
+    return list(islice(_possible(partial(spread, run, adjective) for adjective in foreseen), MAPS))
 
 
 def _possible(makers: Iterable[Callable[[], T]]) -> Iterable[T]:
-    """What the run has the data for."""
+    """Yield what each maker returns, and pass over those for which the run has too little data."""
     for make in makers:
         with suppress(NotEnoughData):
             yield make()
 
 
-def _drawn(chart: "Chart") -> dict[str, str]:
-    data = base64.b64encode(chart.csv()).decode()
-    return {
-        "name": chart.name,
-        "title": chart.title,
-        "caption": chart.caption,
-        "svg": chart.svg(),
-        "csv": data,
-    }
+def _drawn(chart: "Chart") -> dict[str, Any]:
+    return vars(chart) | {"svg": chart.svg(), "csv": base64.b64encode(chart.csv()).decode()}

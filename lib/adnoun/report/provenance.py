@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from adnoun.queries.answer import Listing, span
+from adnoun.queries.answer import Listing, period_name
 from adnoun.queries.run_contents import ChainingView, has
 from adnoun.queries.sql import whole
 from adnoun.workspace import Run
@@ -37,7 +37,7 @@ def provenance(run: Run) -> list[Listing]:
 def _coverage(view: ChainingView) -> list[dict]:
     scored = {row["period"]: row for row in view.rows("coverage")}
     return [
-        {"period": span(row["period"], view.length) + " (in part)" * row["partial"]}
+        {"period": period_name(row["period"], view.length) + " (in part)" * row["partial"]}
         | {name: row[name] for name in ("matches", "pairs", "nouns", "adjectives")}
         | {
             "novel pairs": scored.get(row["period"], {}).get("novel_pairs"),

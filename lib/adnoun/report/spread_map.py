@@ -6,10 +6,10 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 
-from adnoun.queries.answer import during, span
+from adnoun.queries.answer import during, period_name
 from adnoun.queries.spread import Spread
 from adnoun.report.chart import MUTED, WIDTH, Chart, canvas, short, styled
-from adnoun.report.fitting import text_widths
+from adnoun.report.label_fitting import text_widths
 
 _HEIGHT, _FOOT, _FONT = 4.4, 0.55, 9.5
 # Early nouns are dark and late ones warm. The palest yellows would vanish on white.
@@ -43,8 +43,8 @@ def spread_map(spread: Spread) -> Chart:
     key.vlines(range(len(steps)), 0, 1, _SHADES(scale(steps)), linewidth=6.6)
     key.set(xlim=(-0.5, len(steps) - 0.5), ylim=(0, 1))
     key.set_axis_off()
-    key.text(-1.2, 0.4, span(min(periods), length), ha="right", va="center")
-    key.text(len(steps) + 0.2, 0.4, span(max(periods), length), va="center")
+    key.text(-1.2, 0.4, period_name(min(periods), length), ha="right", va="center")
+    key.text(len(steps) + 0.2, 0.4, period_name(max(periods), length), va="center")
     key.text(len(steps) / 2, 1.9, f"First seen with “{short(spread.adjective)}”", ha="center", color=MUTED)
     caption = (
         f"{len(nouns)} of its {spread.total:,} nouns: the commonest newcomers of each period. Nouns of like "

@@ -2,10 +2,10 @@
 
 from adnoun.core.wording import counted
 from adnoun.pipeline.plan import STAGES
-from adnoun.queries.answer import Listing, stretch
+from adnoun.queries.answer import Listing, period_range
 from adnoun.queries.run_contents import ChainingView, has, load_facts
 from adnoun.queries.sql import Row, rows
-from adnoun.report.findings import is_thin
+from adnoun.report.findings import has_few_hits
 from adnoun.workspace import Run
 from adnoun.workspace.facts import IdiomFacts
 
@@ -13,18 +13,19 @@ _PHRASES = 10
 
 
 def summary(run: Run, stage: str | None = None) -> list[Listing]:
-    """The studies' results. For a stage, or a run without a study, what it has made."""
+    """Tables of the studies' results or, if the stage or run has no study, the sizes of its tables."""
     steps = [STAGES[stage][-1]] if stage else [step for step in ("chain", "idioms") if has(run, step)]
     listings = []
     if "chain" in steps:
         listings += [score_listing(view) for view in views(run)]
     if "idioms" in steps:
         listings.append(_least_literal(run))
-    return listings or [Listing("Tables", table_sizes(run))]
+    sizes = ({"table": table, "rows": f"{run.dataset(table).count_rows():,}"} for table in run.keys)
+    return listings or [Listing("Tables", list(sizes))]
 
 
 def views(run: Run) -> list[ChainingView]:
-    """Every set under every rule, the headline first."""
+    """A view for each set of adjectives under each novelty rule, the default view first."""
     first = ChainingView.of(run)
     rules = sorted(first.facts.novelty, key=lambda rule: rule != first.novelty)
     return [ChainingView(run, name, rule) for name in first.facts.sets for rule in rules]
@@ -34,12 +35,12 @@ def score_listing(view: ChainingView) -> Listing:
     pooled, periods = view.rows("pooled"), view.facts.periods
     if not pooled:
         return Listing(f"Chaining, {view}: a forecast only. `adnoun predict NOUN` shows it.")
-    when = stretch(periods, view.length)
+    when = period_range(periods, view.length)
     table = [
         {
             "model": row["model"],
             "precision": row["precision"],
-            "95% interval": between(row, "precision"),
+            "95% interval": _interval(row, "precision"),
             "× baseline": None if row["ratio"] is None else f"{row['ratio']:.2f}",
             "against the baseline": _verdict(row),
             "JS distance": row["js_distance"],
@@ -59,13 +60,13 @@ def comparison_listings(view: ChainingView) -> list[Listing]:
             "model": row["model"],
             "precision": row["precision"],
             "loss": row["loss"],
-            "95% interval": between(row, "loss"),
+            "95% interval": _interval(row, "loss"),
         }
         for row in view.rows("controls")
     ]
     sources = [
         {name: row[name] for name in ("model", "source", "precision")}
-        | {"against main": row["difference"], "95% interval": between(row, "difference")}
+        | {"against main": row["difference"], "95% interval": _interval(row, "difference")}
         for row in view.rows("comparison")
     ]
     listings = [
@@ -75,18 +76,14 @@ def comparison_listings(view: ChainingView) -> list[Listing]:
     return [listing for listing in listings if listing.rows]
 
 
-def between(row: Row, name: str) -> str:
+def _interval(row: Row, name: str) -> str:
     return "" if row[name] is None else f"{row[f'{name}_low']:.3f} to {row[f'{name}_high']:.3f}"
-
-
-def table_sizes(run: Run) -> list[Row]:
-    return [{"table": table, "rows": f"{run.dataset(table).count_rows():,}"} for table in run.keys]
 
 
 def _verdict(row: Row) -> str:
     if row["model"] == "baseline" or row["gain"] is None:
         return ""
-    if is_thin(row):
+    if has_few_hits(row):
         return "too few hits"
     return "better" if row["gain_low"] > 0 else "worse" if row["gain_high"] < 0 else "unclear"
 

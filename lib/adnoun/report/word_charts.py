@@ -7,28 +7,28 @@ from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
 from adnoun.core.errors import NotEnoughData
 from adnoun.queries.history import phrase_history
-from adnoun.queries.run_contents import facts, load_facts
+from adnoun.queries.run_contents import load_facts
 from adnoun.queries.senses import sense_shares
 from adnoun.queries.senses import senses as senses_of
 from adnoun.queries.sql import rows
 from adnoun.report.chaining_charts import period_axis
-from adnoun.report.chart import COLOURS, Chart, canvas, column, legend, ranking, styled, with_legend
+from adnoun.report.chart import COLOURS, Chart, canvas, column, legend, legend_canvas, row_canvas, styled
 from adnoun.report.findings import surprise_of_best
 from adnoun.workspace import Run
-from adnoun.workspace.facts import IdiomFacts
+from adnoun.workspace.facts import CountsFacts, IdiomFacts
 
 ENDS, POINTS = 12, 1000
 
 
 @styled()
 def idiom_ranking(run: Run, literal: bool = False) -> Chart:
-    """One end of the ranking."""
+    """A chart of the least literal phrases or, with `literal`, of the most literal."""
     total = load_facts(run, IdiomFacts).ranked
     query = "select rank, phrase, sentences, compositionality, low, high from phrases where rank is not null "
     shown = rows(run, "phrases", query + f"order by rank {'desc' if literal else ''} limit {ENDS}")
     if not shown:
         raise NotEnoughData("No phrase has enough evidence to be ranked.")
-    figure, axes = ranking([row["phrase"] for row in shown])
+    figure, axes = row_canvas([row["phrase"] for row in shown])
     places, shade = range(len(shown)), COLOURS[0 if literal else 1]
     axes.hlines(places, column(shown, "low"), column(shown, "high"), shade, linewidth=2, alpha=0.45)
     axes.scatter(column(shown, "compositionality"), places, 32, shade, zorder=3, clip_on=False)
@@ -43,14 +43,12 @@ def phrase_counts(run: Run, adjective: str, noun: str) -> Chart:
     history = phrase_history(run, adjective, noun)
     data = list(map(asdict, history.years))
     unit = "words" if all(row["per_million_words"] is not None for row in data) else "pairs"
-    first, last = (pick(year for year, _ in facts(run, "counts")["years"]) for pick in (min, max))
+    first, last = (pick(year for year, _ in load_facts(run, CountsFacts).years) for pick in (min, max))
     figure, axes = canvas(left=0.85)
     width = min(8, max(1, 270 / (last - first + 2)))
     axes.vlines(column(data, "year"), 0, column(data, f"per_million_{unit}"), COLOURS[0], linewidth=width)
     axes.set(xlim=(first - 1, last + 1), ylim=(0, None), xlabel="Year", ylabel=f"Per million {unit}")
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-    axes.spines["left"].set_visible(False)
-    axes.grid(axis="y")
     title = f"“{history.adjective} {history.noun}” by year"
     return Chart("history", title, f"First attested in {history.first_year}.", figure, data)
 
@@ -62,7 +60,7 @@ def senses_over_time(run: Run, word: str) -> Chart:
     if not data:
         raise NotEnoughData(f"Senses over time need a single word in dated texts, which “{name}” is not.")
     names = list(dict.fromkeys(row["name"] for row in data))
-    figure, axes = with_legend(len(names), columns=1)
+    figure, axes = legend_canvas(len(names), columns=1)
     for place, sense in enumerate(names):
         own, shade = [row for row in data if row["name"] == sense], COLOURS[place % len(COLOURS)]
         axes.plot(column(own, "period"), column(own, "share"), "o-", color=shade, markersize=3.5, label=sense)
@@ -94,8 +92,6 @@ def surprise(run: Run) -> Chart:
     axes.set(
         xlim=(0, 1), xlabel="Compositionality (1 is literal)", ylabel="Surprise when the pair came (bits)"
     )
-    axes.spines["left"].set_visible(False)
-    axes.grid(axis="y")
     some = f"{len(shown):,} of " if len(shown) < best["pairs"] else ""
     caption = (
         f"{some}{best['pairs']:,} novel pairs. Surprise is minus the logarithm of the "

@@ -1,4 +1,10 @@
-"""A study's settings: one TOML file, validated as a whole."""
+"""A study's settings: one TOML file, validated as a whole.
+
+load                                        reading the file, and applying `--set`
+top_level                                   the class `Settings`, with [spark] and [tracking]
+corpus, counts, vectors, chaining, idioms   one section each
+base, own_models                            what sections share; loading a user's own model
+"""
 
 from adnoun.settings.load import load_settings, parse_settings
 from adnoun.settings.top_level import Settings

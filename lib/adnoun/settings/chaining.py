@@ -4,6 +4,7 @@ import re
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     Field,
     NonNegativeInt,
@@ -20,14 +21,15 @@ from adnoun.settings.own_models import describe, find
 BUILT_IN = ("baseline", "exemplar", "prototype", "progenitor", "k-nn", "ranker")
 SMALLEST_BANDWIDTH, LARGEST_BANDWIDTH = 1e-4, 1e4
 
-Kind = Literal["listed", "all", "synaesthetic", "frequent", "random", "most-changed", "least-changed"]
+SetKind = Literal["listed", "all", "synaesthetic", "frequent", "random", "most-changed", "least-changed"]
+_Bandwidth = Annotated[float, Field(ge=SMALLEST_BANDWIDTH, le=LARGEST_BANDWIDTH)]
 Novelty = Literal["paper", "strict"]
 
 
 class AdjectiveSet(Section):
     """A set of adjectives. A kind's name, a file's path or a list of words may stand for the whole table."""
 
-    kind: Kind = "listed"
+    kind: SetKind = "listed"
     path: Location | None = None
     words: list[str] = []
     size: PositiveInt = 200
@@ -38,7 +40,7 @@ class AdjectiveSet(Section):
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
         if bool(self.path) + bool(self.words) + (self.kind != "listed") != 1:
-            raise ValueError(f"give one of path, words and kind ({', '.join(get_args(Kind)[1:])})")
+            raise ValueError(f"give one of path, words and kind ({', '.join(get_args(SetKind)[1:])})")
         return self
 
 
@@ -53,7 +55,7 @@ class OwnModel(Section):
 
 def _set_table(given: Any) -> Any:
     if isinstance(given, str):
-        return {"kind" if given.lower() in get_args(Kind) else "path": given}
+        return {"kind" if given.lower() in get_args(SetKind) else "path": given}
     return {"words": given} if isinstance(given, list | tuple) else given
 
 
@@ -89,7 +91,7 @@ class ChainingSettings(Section):
     novelty: list[Novelty] = Field(["paper", "strict"], min_length=1)
     truth: Literal["next", "future"] = "next"
     progenitor_period: int | None = None
-    bandwidth: dict[str, Annotated[float, Field(ge=SMALLEST_BANDWIDTH, le=LARGEST_BANDWIDTH)]] = {}
+    bandwidth: dict[Annotated[str, AfterValidator(str.lower)], _Bandwidth] = {}
     objective: Literal["precision", "js", "map"] = "precision"
     depth: int = Field(10, ge=0, le=1000)
     control: bool = True
@@ -109,11 +111,6 @@ class ChainingSettings(Section):
     @classmethod
     def _each_rule_once(cls, given: Any) -> Any:
         return list(dict.fromkeys(str(rule).lower() for rule in given)) if isinstance(given, list) else given
-
-    @field_validator("bandwidth")
-    @classmethod
-    def _in_lower_case(cls, given: dict[str, float]) -> dict[str, float]:
-        return {name.lower(): value for name, value in given.items()}
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

@@ -47,18 +47,18 @@ def load_settings(path: str | os.PathLike[str], overrides: Iterable[str] = ()) -
         folder = str(url._replace(path=url.path.rpartition("/")[0], query=""))
     else:
         folder = os.path.dirname(os.path.abspath(uri))
-    return parse_settings(values, folder, origin=redact(uri))
+    return validated(Settings, values, folder, origin=redact(uri))
 
 
-def parse_settings(values: Mapping[str, Any], folder: str = ".", origin: str = "the settings") -> Settings:
+def parse_settings(values: Mapping[str, Any], folder: str = ".") -> Settings:
     """Validate settings given as a mapping, with paths relative to `folder`."""
-    return validated(Settings, values, folder, origin)
+    return validated(Settings, values, folder)
 
 
 def validated(
     section: type[_Section], values: Mapping[str, Any], folder: str = ".", origin: str = "the settings"
 ) -> _Section:
-    """As `parse_settings`, for any section."""
+    """One section built from these values, or a UserError that lists all that is wrong with them."""
     context = {"folder": folder if is_remote(folder) else os.path.abspath(folder)}
     try:
         return section.model_validate(dict(values), context=context)

@@ -19,7 +19,7 @@ _loaded_beside: set[str] = set()
 
 
 def find(reference: str, folder: str | None = None) -> Any:
-    """What "module:Name" names. A module in `folder`, beside the settings file, is read afresh."""
+    """Import the object that "module:Name" names. A module in `folder` is read afresh each time."""
     module, _, name = reference.partition(":")
     searched, package = [str(folder)] if folder else [], module.partition(".")[0]
     importlib.invalidate_caches()
@@ -83,7 +83,7 @@ def _search_folder(module: ModuleType) -> Path | None:
 
 
 def _digest(model: Any) -> str:
-    """Of its attributes, its modules' source, and their loaded code, which may be older than that source."""
+    """A hash of the model's attributes, its modules' source, and their loaded code, which may be older."""
     try:
         parts = [pickle.dumps(vars(model)), Path(inspect.getfile(type(model))).read_bytes()]
         for module in own_modules(model):
@@ -108,7 +108,7 @@ def _loaded(owner: Any, depth: int = 2) -> Iterator[str]:
 
 
 def _as_text(value: Any) -> str:
-    """The same in every process, which a set's order and an object's address are not."""
+    """A value as text that is the same in every process, unlike a set's order or an object's address."""
     if isinstance(value, CodeType):
         return _as_text([value.co_code, value.co_names, value.co_consts])
     if isinstance(value, set | frozenset):

@@ -41,7 +41,7 @@ class SparkSettings(Section):
     @field_validator("properties", mode="before")
     @classmethod
     def _as_spark_takes_them(cls, given: Any, info: ValidationInfo) -> Any:
-        """With dotted names, quoted or not, and with paths that hold from any working folder."""
+        """Give the properties dotted names, quoted or not, and absolute paths."""
         if not isinstance(given, dict):
             return given
         properties = _flattened(given)
@@ -61,7 +61,7 @@ def _flattened(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def _absolute(path: str, folder: str) -> str:
-    """From the settings' folder, unless only the working folder has it, where Java itself would look."""
+    """A path made absolute from the settings' folder, or from the working folder if it is only there."""
     if re.match(r"\w{2,}:", path):
         return path
     path = os.path.expanduser(path)
@@ -75,7 +75,7 @@ class TrackingSettings(Section):
 
 
 class Settings(Section):
-    """One study."""
+    """All the settings of one study."""
 
     name: str = "study"
     workspace: Resolved = Field("work", validate_default=True)
@@ -96,7 +96,7 @@ class Settings(Section):
         return workspace
 
     @model_validator(mode="after")
-    def _is_fed(self) -> Self:
+    def _has_its_sources(self) -> Self:
         if not self.counts.sources and not self.corpus.sources:
             raise ValueError("there is nothing to read. Set counts.sources or corpus.sources")
         needing_text = {
@@ -144,5 +144,5 @@ class Settings(Section):
 
     def public(self) -> dict[str, Any]:
         """The settings as JSON values that are safe to store and log."""
-        unfed = set() if self.corpus.sources else {"idioms"}
-        return redact_values(self.model_dump(mode="json", exclude=unfed))
+        unused = set() if self.corpus.sources else {"idioms"}
+        return redact_values(self.model_dump(mode="json", exclude=unused))

@@ -51,7 +51,7 @@ def tracking_uri(workspace: str) -> str:
 
 
 def log_or_warn(run: Run, *artifacts: Path) -> None:
-    """Log a run. If MLflow is down, the results stand all the same."""
+    """Log a run to MLflow, and only warn if that fails: the results are stored all the same."""
     try:
         log_run(run, *artifacts)
     except UserError as error:
@@ -109,7 +109,7 @@ def prepare_tracking(workspace: str) -> str:
 
 
 def _experiment(client: "MlflowClient", run: Run) -> str:
-    """The run's experiment. A deleted one stays deleted and keeps its name, so the next gets a number."""
+    """The id of the run's experiment. If MLflow holds a deleted one of that name, ours gets a number."""
     wanted = name = run.stored_settings["tracking"]["experiment"]
     numbers = itertools.count(2)
     while existing := client.get_experiment_by_name(name):
@@ -151,7 +151,7 @@ def _write_artifacts(run: Run, folder: Path) -> None:
     for name, content in {"settings": run.stored_settings, "inputs": inputs, "notes": run.notes}.items():
         (folder / f"{name}.json").write_text(json.dumps(content, indent=2))
     if "pooled" in run.keys:
-        from adnoun.report.catalogue import save_score_charts
+        from adnoun.report.named_charts import save_score_charts
 
         save_score_charts(run, folder / "charts")
 

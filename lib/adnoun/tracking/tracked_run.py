@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def run_and_log(settings: Settings, stage: str | None = None, spark: "SparkSession | None" = None) -> Run:
-    """As `run_study`, and a new run goes to MLflow unless the settings turn that off."""
+    """Bring a study up to date with `run_study`, and log a new run to MLflow if tracking is enabled."""
     if not settings.tracking.enabled:
         return run_study(settings, stage, spark)
     began, workspace = now(), TableStore(settings.workspace).uri

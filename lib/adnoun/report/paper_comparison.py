@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from adnoun.core.errors import UserError
-from adnoun.queries.answer import Listing, stretch
+from adnoun.queries.answer import Listing, period_range
 from adnoun.queries.predict import predict
 from adnoun.queries.run_contents import ChainingView, has, load_facts
 from adnoun.workspace import Run
@@ -21,6 +21,7 @@ PUBLISHED = {
 }
 PERIODS = list(range(1860, 2000, 10))
 EXAMPLES = {"cigarette": 1880, "alcohol": 1920, "vietnam": 1960}
+_NAMES = {"frq200": "Frq-200", "rand200": "Rand-200", "syn65": "Syn-65"}
 _KINDS = {"frequent": "Frq-200", "random": "Rand-200", "synaesthetic": "Syn-65"}
 
 
@@ -32,7 +33,7 @@ class BesideThePaper:
 
 
 def beside_the_paper(run: Run) -> BesideThePaper | None:
-    """None unless the run scored one of the paper's sets on counts, under the paper's rule."""
+    """The comparison with the paper, or None unless the run scored one of its sets under its rule."""
     if not has(run, "chain") or not run.settings.counts.sources:
         return None
     found = load_facts(run, ChainFacts)
@@ -49,18 +50,14 @@ def beside_the_paper(run: Run) -> BesideThePaper | None:
 
 
 def _published_set(name: str, about: SetFacts) -> str | None:
-    """By its kind and size or, for a given list, by its name."""
+    """The paper's name for this set of adjectives, known by its kind and size or by its own name."""
     if about.kind == "listed":
-        return next((known for known in PUBLISHED if _letters(known) == _letters(name)), None)
+        return _NAMES.get(re.sub(r"[\W_]", "", name.lower()))
     return _KINDS.get(about.kind) if about.kind == "synaesthetic" or about.adjectives == 200 else None
 
 
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
-
-
 def _figures(known: str, view: ChainingView) -> Listing:
-    """Ours are pooled over the paper's decades where the run has some, and otherwise over its own."""
+    """Our precision beside the paper's, over the paper's decades or, if we have none, over our own."""
     periods = [period for period in view.facts.periods if period in PERIODS] or view.facts.periods
     scores = [row for row in view.rows("scores") if row["period"] in periods and row["novel_pairs"]]
     published = dict(zip(MODELS, PUBLISHED[known], strict=True))
@@ -70,7 +67,7 @@ def _figures(known: str, view: ChainingView) -> Listing:
         pairs = sum(row["novel_pairs"] for row in own)
         ours = sum(row["precision"] * row["novel_pairs"] for row in own) / pairs if pairs else None
         table.append({"model": model, "this run": ours, "published": published.get(model)})
-    return Listing(f"{known}: precision, {stretch(periods, view.length)}", table)
+    return Listing(f"{known}: precision, {period_range(periods, view.length)}", table)
 
 
 def _departures(view: ChainingView, redrawn: list[str]) -> Iterator[str]:
@@ -80,7 +77,7 @@ def _departures(view: ChainingView, redrawn: list[str]) -> Iterator[str]:
         yield "The paper counts all of English Google Books. This run read other counts, or a part of those."
     if view.length != 10 or not set(PERIODS) <= set(found.periods):
         yield (
-            f"This run predicts {stretch(found.periods, view.length)}, and the paper 1860s to 1990s. "
+            f"This run predicts {period_range(found.periods, view.length)}, and the paper 1860s to 1990s. "
             "The figures are therefore a guide, not a replication."
         )
     yield f"The paper uses the HistWords vectors. Ours: {vectors.description}"
@@ -101,7 +98,7 @@ def _departures(view: ChainingView, redrawn: list[str]) -> Iterator[str]:
 
 
 def _example(view: ChainingView, noun: str, period: int) -> list[Listing]:
-    """In a decade when the noun was in the news or, failing that, in the last that has guesses for it."""
+    """The guesses for a noun in the paper's decade or, failing that, in the last that has any."""
     for chosen in (period, None):
         with suppress(UserError):
             return predict(view.run, noun, chosen, set=view.set, novelty=view.novelty).listings()[:2]

@@ -1,4 +1,4 @@
-"""The idiom ranking as the page holds it: many phrases, and for some their senses and sentences."""
+"""The report's searchable ranking of idioms: many phrases, and for some their senses and sentences."""
 
 from collections import defaultdict
 from typing import Any
@@ -10,7 +10,7 @@ from adnoun.workspace import Run
 
 PHRASES, DETAILED, SENTENCES = 2000, 150, 3
 _CONTEXT, _TOP_WORDS = 150, 6
-_SET_APART = {
+_WHY_UNRANKED = {
     "name": "a name",
     "quantifier": "a quantifier",
     "none": "not in the corpus",
@@ -18,8 +18,8 @@ _SET_APART = {
 }
 
 
-def ranking(run: Run) -> dict[str, Any]:
-    """`phrases` and `senses` for the page's script."""
+def idiom_table(run: Run) -> dict[str, Any]:
+    """The `phrases` and `senses` that the page's script shows."""
     query = f"select * from phrases order by rank nulls last, compositionality, phrase limit {PHRASES}"
     phrases = rows(run, "phrases", query)
     present = [row["phrase"] for row in phrases if row["sentences"]]
@@ -30,20 +30,11 @@ def ranking(run: Run) -> dict[str, Any]:
 
 
 def _entry(row: Row) -> Row:
-    why = None if row["rank"] else _SET_APART[row["kind"] if row["evidence"] == "enough" else row["evidence"]]
     # A phrase with little evidence gets no score that might be quoted.
-    score = (
-        [round(row[name], 3) for name in ("compositionality", "low", "high")]
-        if row["evidence"] == "enough"
-        else None
-    )
-    return {
-        "phrase": row["phrase"],
-        "rank": row["rank"],
-        "why": why,
-        "sentences": row["sentences"],
-        "score": score,
-    }
+    is_scored = row["evidence"] == "enough"
+    score = [round(row[name], 3) for name in ("compositionality", "low", "high")] if is_scored else None
+    why = None if row["rank"] else _WHY_UNRANKED[row["kind"] if is_scored else row["evidence"]]
+    return {name: row[name] for name in ("phrase", "rank", "sentences")} | {"why": why, "score": score}
 
 
 def _extremes(run: Run, phrases: list[str]) -> dict[str, Row]:

@@ -4,14 +4,9 @@ from typing import Annotated
 
 import typer
 
-from adnoun.cli.options import AsJson, RunOption, WorkspaceOption
-from adnoun.cli.showing import open_quickly, print_concordance, show
+from adnoun.cli.options import AsJson, NoveltyOption, RunOption, SetOption, WorkspaceOption
+from adnoun.cli.printing import open_quickly, print_answer, print_concordance
 from adnoun.queries.opening import DEFAULT_WORKSPACE
-
-SetOption = Annotated[
-    str | None, typer.Option("--set", help="A set of adjectives.", show_default="the first")
-]
-NoveltyOption = Annotated[str | None, typer.Option(help="The rule strict or paper.", show_default="strict")]
 
 
 def predict(
@@ -31,7 +26,7 @@ def predict(
     opened = open_quickly(workspace, run)
     from adnoun.queries.predict import predict
 
-    show(predict(opened, noun, period, forecast=forecast, set=set, novelty=novelty), as_json)
+    print_answer(predict(opened, noun, period, forecast=forecast, set=set, novelty=novelty), as_json)
 
 
 def explain(
@@ -51,7 +46,7 @@ def explain(
     opened = open_quickly(workspace, run)
     from adnoun.queries.explain import explain
 
-    show(explain(opened, adjective, noun, period, top=top, set=set, novelty=novelty), as_json)
+    print_answer(explain(opened, adjective, noun, period, top=top, set=set, novelty=novelty), as_json)
 
 
 def history(
@@ -66,7 +61,7 @@ def history(
     opened = open_quickly(workspace, run)
     from adnoun.queries.history import history
 
-    show(history(opened, word, noun, top=top), as_json)
+    print_answer(history(opened, word, noun, top=top), as_json)
 
 
 def examples(
@@ -82,7 +77,7 @@ def examples(
 
     found = examples(opened, " ".join(phrase), limit)
     if as_json:
-        show(found, as_json)
+        print_answer(found, as_json)
     else:
         print_concordance(found)
 
@@ -98,7 +93,7 @@ def senses(
     opened = open_quickly(workspace, run)
     from adnoun.queries.senses import senses
 
-    show(senses(opened, " ".join(word), sentences=sentences), as_json)
+    print_answer(senses(opened, " ".join(word), sentences=sentences), as_json)
 
 
 def detect(
@@ -112,4 +107,4 @@ def detect(
     opened = open_quickly(workspace, run)
     from adnoun.queries.detect import detect
 
-    show(detect(opened, phrase, sentence), as_json)
+    print_answer(detect(opened, phrase, sentence), as_json)

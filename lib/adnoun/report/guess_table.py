@@ -1,4 +1,4 @@
-"""The part of `predictions` that the page holds, chosen without regard to how good the guesses are."""
+"""The report's searchable table of guesses. Its nouns are chosen whether or not the guesses were good."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun.queries.answer import span
+from adnoun.queries.answer import period_name
 from adnoun.queries.run_contents import ChainingView
 from adnoun.queries.sql import rows, select
 from adnoun.report.findings import best_model
@@ -15,30 +15,32 @@ from adnoun.report.findings import best_model
 CASES, FORECASTS, DEPTH = 1000, 200, 10
 # Periods are taken from the last backwards until they have this many nouns to choose from.
 _CANDIDATES = 10_000
-_OWN = '"set" = {set} and novelty = {novelty} and period in {periods}'
+_IN_VIEW = '"set" = {set} and novelty = {novelty} and period in {periods}'
 
 # A noun and a period, with the number of adjectives that the noun gained then.
 Cases = dict[tuple[str, int], int]
 
 
 @dataclass(frozen=True)
-class Guesses:
-    """`table` is for the page's script. `telling` are the adjectives that the best model foresaw most."""
+class GuessTable:
+    """The `table` that the page's script shows, and the adjectives most often `foreseen` in it."""
 
     table: dict[str, Any]
-    telling: list[str]
+    foreseen: list[str]
 
 
-def guesses(view: ChainingView) -> Guesses | None:
+def guess_table(view: ChainingView) -> GuessTable | None:
     if "predictions" not in view.run.keys:
         return None
-    cases = _richest(view)
+    cases = _largest_gains(view)
     if (forecast := view.facts.forecast) is not None:
-        nouns = list(dict.fromkeys(noun for noun, _ in cases))[:FORECASTS] or _commonest_nouns(view)
+        nouns = list(dict.fromkeys(noun for noun, _ in cases))[:FORECASTS]
+        commonest = f"select noun from counts group by noun order by sum(count) desc, noun limit {FORECASTS}"
+        nouns = nouns or select(view.run, "counts", commonest)["noun"].to_pylist()
         cases |= {(noun, forecast): 0 for noun in nouns}
     query = (
         "select noun, period, model, adjective, coalesce(observed, false) as hit from predictions "
-        f"where {_OWN} and noun in {{nouns}} and rank <= {DEPTH} and concat(period, noun) in {{cases}} "
+        f"where {_IN_VIEW} and noun in {{nouns}} and rank <= {DEPTH} and concat(period, noun) in {{cases}} "
         "order by rank"
     )
     made = select(
@@ -54,11 +56,11 @@ def guesses(view: ChainingView) -> Guesses | None:
         return None
     best = best_model(view.rows("pooled"))
     leader = best["model"] if best else view.facts.models[0]
-    return Guesses(_packed(view, made, cases) | {"leader": leader}, _telling(made, leader))
+    return GuessTable(_packed(view, made, cases) | {"leader": leader}, _most_foreseen(made, leader))
 
 
-def _richest(view: ChainingView) -> Cases:
-    """The cases with most new adjectives, those first."""
+def _largest_gains(view: ChainingView) -> Cases:
+    """The nouns and periods that gained most adjectives, the largest gain first."""
     periods, candidates = [], 0
     for row in reversed(view.rows("coverage")):
         if candidates < _CANDIDATES:
@@ -67,16 +69,11 @@ def _richest(view: ChainingView) -> Cases:
     if not candidates:
         return {}
     query = (
-        f"select noun, period, novel_pairs from noun_scores where {_OWN} and model = {{model}} "
+        f"select noun, period, novel_pairs from noun_scores where {_IN_VIEW} and model = {{model}} "
         f"order by novel_pairs desc, period desc, noun limit {CASES}"
     )
     found = rows(view.run, "noun_scores", query, periods=periods, model=view.facts.models[0], **view.key)
     return {(row["noun"], row["period"]): row["novel_pairs"] for row in found}
-
-
-def _commonest_nouns(view: ChainingView) -> list[str]:
-    query = f"select noun from counts group by noun order by sum(count) desc, noun limit {FORECASTS}"
-    return select(view.run, "counts", query)["noun"].to_pylist()
 
 
 def _packed(view: ChainingView, made: pa.Table, cases: Cases) -> dict[str, Any]:
@@ -99,7 +96,7 @@ def _packed(view: ChainingView, made: pa.Table, cases: Cases) -> dict[str, Any]:
         "models": models,
         "adjectives": adjectives.to_pylist(),
         "periods": [
-            {"name": span(period, view.length), "forecast": period == view.facts.forecast}
+            {"name": period_name(period, view.length), "forecast": period == view.facts.forecast}
             for period in periods
         ],
         "rows": [
@@ -108,8 +105,8 @@ def _packed(view: ChainingView, made: pa.Table, cases: Cases) -> dict[str, Any]:
     }
 
 
-def _telling(made: pa.Table, leader: str) -> list[str]:
-    """By the leader's hits that the baseline missed, and then by all guesses."""
+def _most_foreseen(made: pa.Table, leader: str) -> list[str]:
+    """The adjectives, ordered by the leader's hits that the baseline missed, and then by guesses."""
 
     def hits(model: str) -> set[tuple[str, str]]:
         own = made.filter(pc.and_(made["hit"], pc.equal(made["model"], model)))

@@ -1,11 +1,10 @@
-"""Every chart by its name."""
+"""Every chart, by the name that `adnoun chart` and `Results.chart` take."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from adnoun.core.errors import NotEnoughData, UserError
 from adnoun.core.wording import did_you_mean
@@ -18,26 +17,19 @@ from adnoun.report.summary import views
 from adnoun.workspace import Run
 from adnoun.workspace.study_inputs import study_inputs
 
-
-class Kind(NamedTuple):
-    """`draw` takes a view if `words` is None, and otherwise the run and those words."""
-
-    draw: Callable[..., Chart]
-    words: tuple[str, ...] | None = None
-
-
-KINDS = {
-    "by-model": Kind(chaining_charts.by_model),
-    "by-period": Kind(chaining_charts.by_period),
-    "by-frequency": Kind(chaining_charts.by_frequency),
-    "bandwidths": Kind(chaining_charts.bandwidths),
-    "coverage": Kind(chaining_charts.period_sizes),
-    "spread": Kind(lambda run, adjective: spread_map(spread(run, adjective)), ("ADJECTIVE",)),
-    "history": Kind(word_charts.phrase_counts, ("ADJECTIVE", "NOUN")),
-    "idioms": Kind(word_charts.idiom_ranking, ()),
-    "literal": Kind(lambda run: word_charts.idiom_ranking(run, literal=True), ()),
-    "surprise": Kind(word_charts.surprise, ()),
-    "senses": Kind(word_charts.senses_over_time, ("WORD",)),
+# What draws each chart, and the words that it takes after the run. With None it takes a `ChainingView`.
+CHARTS: dict[str, tuple[Callable[..., Chart], tuple[str, ...] | None]] = {
+    "by-model": (chaining_charts.by_model, None),
+    "by-period": (chaining_charts.by_period, None),
+    "by-frequency": (chaining_charts.by_frequency, None),
+    "bandwidths": (chaining_charts.bandwidths, None),
+    "coverage": (chaining_charts.period_sizes, None),
+    "spread": (lambda run, adjective: spread_map(spread(run, adjective)), ("ADJECTIVE",)),
+    "history": (word_charts.phrase_counts, ("ADJECTIVE", "NOUN")),
+    "idioms": (word_charts.idiom_ranking, ()),
+    "literal": (lambda run: word_charts.idiom_ranking(run, literal=True), ()),
+    "surprise": (word_charts.surprise, ()),
+    "senses": (word_charts.senses_over_time, ("WORD",)),
 }
 
 
@@ -49,12 +41,12 @@ def chart(
     novelty: str | None = None,
     conf: str | None = None,
 ) -> Chart:
-    """`conf` is the study's settings file, where it is known."""
+    """Draw the chart of this name. Saving it never replaces an input of the settings file `conf`."""
     key = name.lower().replace("_", "-")
-    if key not in KINDS:
-        guess = did_you_mean(key, KINDS)
-        raise UserError(f"There is no chart {name}.{guess} The charts are: {', '.join(KINDS)}.")
-    draw, wanted = KINDS[key]
+    if key not in CHARTS:
+        guess = did_you_mean(key, CHARTS)
+        raise UserError(f"There is no chart {name}.{guess} The charts are: {', '.join(CHARTS)}.")
+    draw, wanted = CHARTS[key]
     given = " ".join(words).split() if key == "history" else words
     if len(given) != len(wanted or ()):
         raise UserError(f"The chart {key} takes {' '.join(wanted or ()) or 'no word'}.")
@@ -65,7 +57,7 @@ def chart(
 
 
 def save_score_charts(run: Run, folder: Path) -> None:
-    """Precision by model and by period, for every set and rule that has one, into a new scratch folder."""
+    """Write the charts of precision by model and by period, for each set and rule, into `folder`."""
     folder.mkdir(parents=True, exist_ok=True)
     for view in views(run):
         for draw in (chaining_charts.by_model, chaining_charts.by_period):

@@ -1,4 +1,4 @@
-"""Commands about the workspace itself."""
+"""The commands that inspect, export from and clean a workspace."""
 
 from functools import partial
 from typing import Annotated
@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from adnoun.cli.options import AsJson, Force, Overrides, RunOption, WorkspaceOption
-from adnoun.queries.opening import DEFAULT_WORKSPACE, open_run, open_workspace
+from adnoun.cli.printing import print_rows
+from adnoun.queries.opening import DEFAULT_WORKSPACE, open_workspace
 
 
 def status(
@@ -16,7 +17,6 @@ def status(
     as_json: AsJson = False,
 ) -> None:
     """Show which steps are done, stale or failed."""
-    from adnoun.cli.printing import print_rows
     from adnoun.pipeline.status import step_states
     from adnoun.settings import load_settings
     from adnoun.workspace import Workspace
@@ -32,7 +32,6 @@ def status(
 
 def runs(workspace: WorkspaceOption = DEFAULT_WORKSPACE, as_json: AsJson = False) -> None:
     """List the runs, the latest last."""
-    from adnoun.cli.printing import print_rows
     from adnoun.pipeline.status import run_summary
 
     print_rows([run_summary(run) for run in open_workspace(workspace).runs()], as_json=as_json)
@@ -45,7 +44,6 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Show how two runs differ in settings, inputs and figures."""
-    from adnoun.cli.printing import print_rows
     from adnoun.pipeline.status import differences
 
     opened = open_workspace(workspace)
@@ -66,7 +64,7 @@ def export(
     from adnoun.io.export import export as write
     from adnoun.workspace.study_inputs import study_inputs
 
-    opened = open_run(workspace, run)
+    opened = open_workspace(workspace).run(run)
     reader = opened.dataset(table).scanner().to_reader()
     rows = write(reader, file, partial(study_inputs, opened.store.uri, workspace), force)
     log.print(f"Wrote {rows:,} rows to {redact(file)}.")
@@ -76,7 +74,7 @@ def log(workspace: WorkspaceOption = DEFAULT_WORKSPACE, run: RunOption = None) -
     """Log a stored run to MLflow, if it is not there yet."""
     from adnoun.tracking.log import log_run
 
-    chosen = open_run(workspace, run)
+    chosen = open_workspace(workspace).run(run)
     print(f"Run {chosen.id} is MLflow's run {log_run(chosen)}.")
 
 

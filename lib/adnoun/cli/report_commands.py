@@ -1,4 +1,4 @@
-"""The report, and single charts."""
+"""The commands that write the HTML report and single charts."""
 
 import shlex
 import sys
@@ -7,9 +7,8 @@ from typing import Annotated
 
 import typer
 
-from adnoun.cli.options import Force, RunOption, WorkspaceOption
-from adnoun.cli.questions import NoveltyOption, SetOption
-from adnoun.cli.showing import open_quickly, print_listings
+from adnoun.cli.options import Force, NoveltyOption, RunOption, SetOption, WorkspaceOption
+from adnoun.cli.printing import open_quickly, print_listings
 from adnoun.queries.opening import DEFAULT_WORKSPACE
 
 
@@ -37,7 +36,7 @@ def report(
     print_listings(Listing(str(finding)) for finding in findings(opened) if finding.is_headline)
     print(f"\nReport:  {path}")
     if is_tracked:
-        print(f"MLflow:  {_way_to_mlflow(tracking_uri(opened.store.uri))}")
+        print(f"MLflow:  {_how_to_open_mlflow(tracking_uri(opened.store.uri))}")
 
 
 def chart(
@@ -59,8 +58,8 @@ def chart(
 ) -> None:
     """Save a chart as SVG, PDF or PNG, with its data."""
     opened = open_quickly(workspace, run)
-    from adnoun.report.catalogue import chart
     from adnoun.report.chart import picture_path
+    from adnoun.report.named_charts import chart
 
     *words, file = rest
     path = picture_path(file)
@@ -69,7 +68,7 @@ def chart(
     print(f"{drawn.title}. {drawn.caption}\nWrote {picture}, and its data to {data}.")
 
 
-def _way_to_mlflow(uri: str) -> str:
+def _how_to_open_mlflow(uri: str) -> str:
     """A server's address, or the command that serves a database."""
     from adnoun.core.urls import is_web, redact
 

@@ -1,4 +1,4 @@
-"""`run`, and one command a stage."""
+"""The commands that run a study or one of its stages, or download its inputs ahead."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from adnoun.cli.options import Conf, Overrides
-from adnoun.cli.showing import print_results
+from adnoun.cli.printing import print_results, print_rows
 
 if TYPE_CHECKING:
     from adnoun.settings import Settings
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would be read and built, and stop.")]
-HELP = {
+STAGE_HELP = {
     None: "Run every stage that the settings call for and that is stale.",
     "ingest": "Read ngram shards and count tables into pairs and counts.",
     "corpus": "Read texts and treebanks into sentences and pairs.",
@@ -23,6 +23,8 @@ HELP = {
 
 
 def stage_command(stage: str | None) -> Callable[..., None]:
+    """The command that runs this stage or, for None, the whole study."""
+
     def command(conf: Conf, overrides: Overrides = None, dry_run: DryRun = False) -> None:
         from adnoun.settings import load_settings
 
@@ -34,14 +36,24 @@ def stage_command(stage: str | None) -> Callable[..., None]:
 
         print_results(run_and_log(settings, stage), stage)
 
-    command.__doc__ = HELP[stage]
+    command.__doc__ = STAGE_HELP[stage]
     return command
+
+
+def fetch(conf: Conf, overrides: Overrides = None) -> None:
+    """Download a study's shards, vectors, WordNet and jars ahead, for machines that compute offline."""
+    from adnoun.io.cache import cache_folder
+    from adnoun.pipeline.fetch import fetch_study
+    from adnoun.settings import load_settings
+
+    fetched = fetch_study(load_settings(conf, overrides or []))
+    new = sum(fetched.values())
+    print(f"Files fetched: {new:,}. Already there: {len(fetched) - new:,}. They are in {cache_folder()}.")
 
 
 def _preview(settings: "Settings", stage: str | None) -> None:
     from rich.filesize import decimal
 
-    from adnoun.cli.printing import print_rows
     from adnoun.ngrams.sources import list_sources, survey
     from adnoun.pipeline.plan import REVISIONS, plan, wanted
     from adnoun.pipeline.status import step_states

@@ -5,7 +5,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.text import Text
 
 from adnoun.report import chart as look
-from adnoun.report.catalogue import KINDS, chart
+from adnoun.report.named_charts import CHARTS, chart
 
 WORDS = {"spread": ["great"], "history": ["public", "debt"], "senses": ["debt"]}
 FONTS = {
@@ -17,7 +17,7 @@ FONTS = {
 @pytest.fixture(params=FONTS)
 def font(request, monkeypatch):
     for name, value in FONTS[request.param].items():
-        monkeypatch.setitem(look._STYLE, name, value)
+        monkeypatch.setitem(look.STYLE, name, value)
 
 
 def clipped(figure, monkeypatch):
@@ -32,16 +32,16 @@ def clipped(figure, monkeypatch):
     return [text for text, box in boxes.items() if page.count_contains(box.corners()) < 4]
 
 
-@pytest.mark.parametrize("name", KINDS)
+@pytest.mark.parametrize("name", CHARTS)
 def test_every_charts_labels_fit(addresses, font, monkeypatch, name):
     assert clipped(chart(addresses, name, *WORDS.get(name, [])).figure, monkeypatch) == []
 
 
 def test_the_widest_labels_fit(font, monkeypatch):
     with look.styled():
-        ranked, axes = look.ranking(["W" * 30, "embarrassment"])
+        ranked, axes = look.row_canvas(["W" * 30, "embarrassment"])
         axes.set_xlabel("Precision: hits among a model’s guesses")
-        lines, axes = look.with_legend(4)
+        lines, axes = look.legend_canvas(4)
         for letter in "WM@m":
             axes.plot([0, 1], [0, 0.000123], label=letter * 20)
         look.legend(axes)

@@ -21,7 +21,8 @@ _WIDER_FONT = 1.25
 
 def fit_labels(figure: Figure) -> None:
     """Widen the side margins, and then shrink any text that still leaves the figure."""
-    with _measuring(figure) as renderer:
+    renderer = RendererAgg(1, 1, figure.dpi)
+    with without_glyph_warnings():
         _widen_margins(figure, renderer)
         page = figure.bbox.padded(0.5)
         groups = [(legend, legend.get_texts()) for legend in figure.legends]
@@ -36,7 +37,8 @@ def fit_labels(figure: Figure) -> None:
 
 def box_for_any_font(figure: Figure) -> Bbox:
     """The part of a figure to save, in inches, with room for each text to be drawn in a wider font."""
-    with _measuring(figure) as renderer:
+    renderer = RendererAgg(1, 1, figure.dpi)
+    with without_glyph_warnings():
         boxes = [figure.get_tightbbox(renderer)]
         for text in [*_labels(figure), *(text for legend in figure.legends for text in legend.get_texts())]:
             box = text.get_window_extent(renderer).transformed(figure.dpi_scale_trans.inverted())
@@ -52,7 +54,7 @@ def box_for_any_font(figure: Figure) -> Bbox:
 def text_widths(texts: Sequence[str], points: float) -> list[float]:
     """In inches, in the current font at this size."""
     font = FontProperties(size=points)
-    with _without_glyph_warnings():
+    with without_glyph_warnings():
         return [text_to_path.get_text_width_height_descent(text, font, False)[0] / 72 for text in texts]
 
 
@@ -83,14 +85,8 @@ def _labels(figure: Figure) -> Iterator[Text]:
 
 
 @contextmanager
-def _measuring(figure: Figure) -> Iterator[RendererBase]:
-    with _without_glyph_warnings():
-        yield RendererAgg(1, 1, figure.dpi)
-
-
-@contextmanager
-def _without_glyph_warnings() -> Iterator[None]:
-    """Drawing warns of a missing letter, so measuring need not."""
+def without_glyph_warnings() -> Iterator[None]:
+    """Silence Matplotlib's warning that its font lacks a letter. Drawing a PDF or PNG still gives it."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
