@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 
 import pyarrow.dataset as ds
 
-from adnoun.core.pair_batches import Facts
+from adnoun.core.pair_batches import PartFacts
 from adnoun.io.web.retries import RetryPolicy
 from adnoun.ngrams.reading import read_shard, unpacked
 from adnoun.ngrams.scanner import BUFFER_BYTES
@@ -49,11 +49,11 @@ def inflate(paths: Sequence[Path]) -> None:
 
 
 def scan(paths: Sequence[Path]) -> int:
-    facts: list[Facts] = [{} for _ in paths]
+    facts = [PartFacts() for _ in paths]
     for path, found in zip(paths, facts, strict=True):
         for _ in read_shard(str(path), found, None, RetryPolicy()):
             pass
-    return sum(found["matches"] for found in facts)
+    return sum(found.matches or 0 for found in facts)
 
 
 def compare_scans(shards: Shards, small: Shards) -> None:

@@ -174,13 +174,13 @@ def test_a_pipe_is_refused(tmp_path):
 WITHOUT_PRIVILEGES = """
 import os, sys
 from adnoun.core.errors import UserError
-from adnoun.io.listing.skipping import Rules
+from adnoun.io.listing.skipping import SkipRules
 from adnoun.io.listing.walking import walk
 if os.geteuid() == 0:
     os.setuid(65534)
 for exclude in [(), ("b.txt",), ("b.txt", "shut")]:
     try:
-        print([file.name for file in walk(sys.argv[1:], Rules(exclude, setting="exclude")).files])
+        print([file.name for file in walk(sys.argv[1:], SkipRules(exclude, setting="exclude")).files])
     except UserError as error:
         print(error)
 """

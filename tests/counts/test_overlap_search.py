@@ -9,7 +9,7 @@ import pytest
 from adnoun.core.pair_batches import SCHEMA
 from adnoun.counts.overlap.evidence import chance_if_unrelated
 from adnoun.counts.overlap.samples import counts_of, row_keys, take_sample
-from adnoun.counts.overlap.search import Counted, find_overlaps
+from adnoun.counts.overlap.search import ComparedSource, find_overlaps
 
 ROWS = np.arange(12_000)
 GRID = pa.record_batch(
@@ -23,7 +23,7 @@ def table(counts, rows=GRID):
 
 
 def found(*tables, **options):
-    sources = [Counted("", [rows].copy) for rows in tables]
+    sources = [ComparedSource("", [rows].copy) for rows in tables]
     return [(each.kind, {each.source, *each.others}) for each in find_overlaps(sources, **options)]
 
 
@@ -91,7 +91,10 @@ def test_a_shared_block_is_found_among_rows_that_differ(block):
 
 def test_a_small_extract_is_found_in_a_source_that_is_not_sampled():
     whole = table(papers(1)[0] + 1)
-    sources = [Counted("", [whole].copy, is_sampled=False), Counted("", [whole[5000:5010]].copy)]
+    sources = [
+        ComparedSource("", [whole].copy, is_sampled=False),
+        ComparedSource("", [whole[5000:5010]].copy),
+    ]
     [overlap] = find_overlaps(sources)
     assert (overlap.source, overlap.others) == (1, (0,))
     assert overlap.example["count"] == max(whole[5000:5010]["count"].to_pylist())

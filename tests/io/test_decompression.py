@@ -47,7 +47,7 @@ def zipped(**files):
 def test_members_are_joined_wherever_they_are_cut(pack, monkeypatch):
     rng = random.Random(1)
     for _ in range(30):
-        monkeypatch.setattr("adnoun.io.decompression._PACKED_BYTES", rng.choice([1, 2, 3, 7, 64, 1 << 17]))
+        monkeypatch.setattr("adnoun.io.decompression.PACKED_BYTES", rng.choice([1, 2, 3, 7, 64, 1 << 17]))
         cuts = [0, *sorted(rng.choices(range(600), k=3)), 600]
         members = [pack(TEXT[start:end]) for start, end in pairwise(cuts)]
         assert read(b"".join(members) + bytes(rng.choice([0, 4, 512]))) == TEXT[:600]

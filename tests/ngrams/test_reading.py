@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 import pytest
 
 from adnoun.core.errors import UserError
+from adnoun.core.pair_batches import PartFacts
 from adnoun.counts.count_tables import read_count_table
 from adnoun.io.web.retries import RetryPolicy
 from adnoun.ngrams.formats import Format
@@ -27,7 +28,7 @@ def saved(tmp_path):
 
 
 def read(path):
-    facts = {}
+    facts = PartFacts()
     return pa.Table.from_batches(list(read_shard(str(path), facts, None, ONCE))), facts
 
 
@@ -51,7 +52,7 @@ def test_a_shard_gives_the_same_however_it_is_saved(saved, spelling):
     pairs, facts = read(saved(data, name))
     assert as_counts(pairs) == plain_counts(TEXT)
     assert (
-        facts["editions"]
+        facts.editions
         == [read_format(saved(data, name), ONCE).value]
         == [2020 if spelling == "2020" else 2012]
     )
@@ -80,10 +81,10 @@ def test_a_shard_gives_the_same_however_it_is_saved(saved, spelling):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_an_unusable_file_says_why_and_leaves_no_facts(saved, data, cause):
-    facts = {}
+    facts = PartFacts()
     with pytest.raises(UserError, match=rf"shard\.gz.*{cause}"):
         list(read_shard(saved(data), facts, None, ONCE))
-    assert not facts
+    assert facts == PartFacts()
 
 
 def test_the_zipped_2009_edition_says_why(tmp_path):
@@ -104,15 +105,15 @@ def test_a_count_table_is_not_taken_for_a_shard(saved, text):
 
 def test_a_count_table_is_added_up_and_cut_to_a_trial(saved):
     path = saved(b"adjective,noun,year,count\nHumid,air,1900,5\nhumid,air,1900,2\ndry,air,1950,1\n", "c.csv")
-    [batch] = read_count_table(path, facts := {}, (1900, 1909), "utf-8")
+    [batch] = read_count_table(path, facts := PartFacts(), (1900, 1909), "utf-8")
     assert batch.to_pylist() == [{"adjective": "humid", "noun": "air", "year": 1900, "count": 7}]
-    assert (facts["rows"], facts["matches"]) == (1, 7)
+    assert (facts.rows, facts.matches) == (1, 7)
 
 
 def test_totals(saved):
     path = saved(b" \t1900,5000000000,20,3\t1901,7,2,1\t", "totals.txt")
     assert read_format(path, ONCE) == Format.TOTALS
-    assert read_totals(path, ONCE) == {"totals": [(1900, 5_000_000_000), (1901, 7)]}
+    assert read_totals(path, ONCE) == PartFacts(totals=[(1900, 5_000_000_000), (1901, 7)])
     with pytest.raises(UserError, match="record 21: '1902,7' is not"):
         read_totals(saved(b"1900,5,2,1\t" * 20 + b"1902,7", "totals.txt"), ONCE)
 
@@ -125,7 +126,7 @@ def distinct_pairs(pairs):
 def test_the_real_english_excerpt(shared, saved, layout):
     text = gzip.decompress((shared / "ngram" / "humid_prepfile.tsv.gz").read_bytes())
     pairs, facts = read(saved(packed(layout(text))))
-    assert (len(distinct_pairs(pairs)), facts["matches"]) == (747, 739_614)
+    assert (len(distinct_pairs(pairs)), facts.matches) == (747, 739_614)
     assert pc.sum(pairs.filter(pc.field("year") == 1900)["count"]).as_py() == 928
     assert as_counts(pairs) == plain_counts(text)
     assert len(pairs) == len(plain_counts(text))
@@ -133,7 +134,7 @@ def test_the_real_english_excerpt(shared, saved, layout):
 
 def test_the_real_german_excerpt(shared):
     pairs, facts = read(shared / "ngram" / "nass_prepfile.tsv.gz")
-    assert (len(distinct_pairs(pairs)), facts["matches"]) == (735, 142_840)
+    assert (len(distinct_pairs(pairs)), facts.matches) == (735, 142_840)
     assert {("nasse", "tücher"), ("naßkalte", "wetter"), ("nassen", "straße")} <= distinct_pairs(pairs)
 
 
@@ -148,7 +149,7 @@ def test_real_files_without_pairs(shared, name, cause):
 
 def test_the_real_totals(shared):
     names = ["googlebooks-eng-all-totalcounts-20120701.txt", "v3-eng-totalcounts-1.txt"]
-    found = [read_totals(str(shared / "ngram" / name), ONCE)["totals"] for name in names]
+    found = [read_totals(str(shared / "ngram" / name), ONCE).totals for name in names]
     assert [(len(years), years[0][0], years[-1][0]) for years in found] == [
         (425, 1505, 2008),
         (529, 1470, 2019),

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from adnoun.core.errors import UserError
-from adnoun.ngrams.sources import Source, has_changed, list_sources, survey
+from adnoun.ngrams.sources import CountSource, has_changed, list_sources, survey
 from adnoun.settings import parse_settings
 from adnoun.settings.counts import GOOGLE_URL
 from adnoun.stages.ingest.tasks import pack
@@ -186,5 +186,5 @@ def test_a_survey_gives_up_on_a_host_that_does_not_answer(counts):
 
 def test_big_shards_get_a_task_each_and_small_ones_share():
     sizes = [900e6, 100e6, 9e6, 9e6, 1e6, 1e6]
-    tasks = pack([Source("", "", int(size)) for size in sizes], cores=2)
+    tasks = pack([CountSource("", "", int(size)) for size in sizes], cores=2)
     assert [[source.size for source in task] for task in tasks] == [[900e6], [100e6], [9e6, 9e6], [1e6, 1e6]]

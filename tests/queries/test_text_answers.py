@@ -16,8 +16,8 @@ from adnoun.queries.examples import examples
 from adnoun.queries.history import history
 from adnoun.queries.senses import senses
 from adnoun.queries.sql import rows, select
-from adnoun.workspace.records import Output, Tables
 from adnoun.workspace.store import TableStore
+from adnoun.workspace.tables import Tables
 from support.answered import SCRIPT, folder_of
 
 
@@ -117,7 +117,7 @@ assert pyarrow.table({"a": [1]}).to_pandas().shape == (1, 1)
 def two_outputs(tmp_path_factory):
     store = TableStore(str(tmp_path_factory.mktemp("sql")))
     store.append("words", pa.table({"word": ["ours", "theirs"], "output": ["0a", "0b"]}))
-    return Tables(store, [Output("0a", "test", {"words": ["0a"]})])
+    return Tables(store, [{"words": ["0a"]}])
 
 
 def test_a_query_sees_only_its_own_run(two_outputs):

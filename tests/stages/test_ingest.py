@@ -7,6 +7,7 @@ import pytest
 from adnoun.cli import main
 from adnoun.core.errors import UserError
 from adnoun.pipeline.plan import REVISIONS
+from adnoun.stages import ingest as ingest_step
 from adnoun.stages.ingest import tasks as ingest_tasks
 from adnoun.stages.job import Job
 from adnoun.workspace import Workspace
@@ -102,7 +103,7 @@ def test_published_totals_outlast_a_rerun_that_is_interrupted(site, ingest, tmp_
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Job, "_append", interrupt)
+        patch.setattr(Job, "write", interrupt)
         ingest(sources, "counts.allow_missing=true")
     assert Workspace(tmp_path / "work").run().arrow("totals").to_pylist() == expected
     ingest(sources, "counts.allow_missing=true")
@@ -242,14 +243,14 @@ def test_count_tables(ingest, tmp_path, where):
 def test_a_network_that_goes_down_ends_the_run_early(site, ingest, monkeypatch):
     keys = [f"h{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"]
     publish(site, keys)
-    store_shards = ingest_tasks._store
+    store_shards = ingest_step.store_shards
 
     def lose_the_network_first(*arguments):
         site.shutdown()
         site.server_close()
         return store_shards(*arguments)
 
-    monkeypatch.setattr(ingest_tasks, "_store", lose_the_network_first)
+    monkeypatch.setattr(ingest_step, "store_shards", lose_the_network_first)
     with pytest.raises(UserError, match=r"(?s)26 of the sources.*refused.*Not tried"):
         ingest(google_study(site, keys), "counts.retries=1")
 

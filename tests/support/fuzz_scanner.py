@@ -28,7 +28,7 @@ PIECES = [
 ]
 
 with pytest.raises(IndexError):  # the checks are on, and they cover the vector loads
-    kernels._where(np.zeros(63, np.uint8), 0, 0)
+    kernels.find_in_block(np.zeros(63, np.uint8), 0, 0)
 
 rng = random.Random(0)
 dense = b"a_ADJ b_NOUN\t1,1,1\nb_ADJ b_NOUN" + b"\t1,1,1" * 30 + b"\n"

@@ -27,7 +27,7 @@ def leave_leftovers(run):
     # Rows that were committed, but that no ledger names.
     key = f"{KEY}-{uuid.uuid4().hex[:6]}"
     store.append("counts", counts.append_column("output", pa.repeat(key, len(counts))))
-    paths |= {f"counts/output={key}/{uri.rpartition('/')[2]}" for uri in store.snapshot("counts", [key])[0]}
+    paths |= {f"counts/output={key}/{uri.rpartition('/')[2]}" for uri in store.files("counts", [key])[0]}
     # A table whose first commit never came.
     store.claim("later_table")
     paths.add(f"later_table/{write_file(store.location('later_table'), KEY, [counts]).path}")

@@ -1,1 +1,10 @@
-"""Small things that every layer uses."""
+"""Small things that every layer uses.
+
+errors, accidents            failures that a user can mend, and the machine's failures as such messages
+words, years, periods        a word's spelling, the year in a date, and the periods that years fall into
+pair_batches                 the columns of counted pairs, adding them up, and what reading a source found
+urls, fingerprint            URLs without their credentials; stable keys for settings and inputs
+wording, console, templating phrases for messages, the terminal, and HTML
+ragged, grouping             lists of lists as flat arrays; items in groups of a bounded size
+compiled, correlation        how hot loops are compiled; Spearman's correlation
+"""

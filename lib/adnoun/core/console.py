@@ -14,7 +14,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def printable(value: object) -> str:
-    """A value as a cell of a table."""
+    """A value as text for a cell of a table: numbers are rounded, and control codes replaced."""
     if isinstance(value, float):
         return f"{value:.3f}" if value == 0 or abs(value) >= 0.001 else f"{value:.2g}"
     return "" if value is None else _CONTROL.sub("\ufffd", str(value))

@@ -10,4 +10,4 @@ class UserError(Exception):
 
 
 class NotEnoughData(UserError):
-    """The data cannot feed a study. One that the settings do not name is skipped for this reason."""
+    """There is too little data for a study. It is skipped, unless the settings ask for it."""

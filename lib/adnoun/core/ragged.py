@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 
 def bounds_of(lengths: np.ndarray | list[int]) -> np.ndarray:
-    """Row i is `flat[bounds[i]:bounds[i + 1]]`."""
+    """The bounds of rows with these lengths: row i is `flat[bounds[i]:bounds[i + 1]]`."""
     bounds = np.zeros(len(lengths) + 1, np.int32)
     np.cumsum(lengths, out=bounds[1:])
     return bounds
@@ -34,8 +34,14 @@ def encode(words: pa.Array) -> tuple[list[str], np.ndarray]:
     return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
 
 
+def ranks(values: pa.Array) -> np.ndarray:
+    """Numbers from 0 that sort as the values do, and are equal where they are. Numbers sort far faster."""
+    encoded = values.dictionary_encode()
+    return (pc.rank(encoded.dictionary).to_numpy().astype(np.int64) - 1)[encoded.indices.to_numpy()]
+
+
 def numbered(distinct: list[str], places: np.ndarray, numbers: dict[str, int]) -> np.ndarray:
-    """The number of each word that `encode` was given. One that `numbers` lacks is added, with the next."""
+    """A number for each word, from the result of `encode`. New words are added to `numbers`."""
     return np.array([numbers.setdefault(word, len(numbers)) for word in distinct], np.int32)[places]
 
 

@@ -1,4 +1,4 @@
-"""HTML from a template, named by its path in the package. Values are escaped unless it says otherwise."""
+"""Filling an HTML template, named by its path in the package. Values are escaped by default."""
 
 from functools import cache
 from typing import Any

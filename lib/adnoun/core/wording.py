@@ -11,20 +11,20 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 
 def in_words(items: Sequence[object], last: str = "and") -> str:
-    """a, b and c."""
+    """The items as a list in a sentence, such as "a, b and c"."""
     *others, final = map(str, items)
     return f"{', '.join(others)} {last} {final}" if others else final
 
 
 def some(items: Iterable[object], limit: int = 10, between: str = ", ", before_rest: str = " ") -> str:
-    """a, b and 3 more."""
+    """The first few items and the number of the rest, such as "a, b and 3 more"."""
     listed = list(map(str, items))
     rest = len(listed) - limit
     return between.join(listed[:limit]) + (f"{before_rest}and {rest:,} more" if rest > 0 else "")
 
 
 def indented(lines: Sequence[str]) -> str:
-    """The first few lines, to follow a colon."""
+    """The first few lines, each indented on a line of its own, to follow a colon in a message."""
     return "\n  " + some(lines, _LINES_IN_A_MESSAGE, "\n  ", "\n  ") if lines else ""
 
 

@@ -14,9 +14,9 @@ from adnoun.corpus.naming import document_name as document_name
 from adnoun.corpus.records import Source
 from adnoun.io import files
 from adnoun.io.decompression import decompressed
-from adnoun.io.listing.archives import Contents, PackedFile, contents, is_archive, open_each
-from adnoun.io.listing.skipping import Reason, Rules, Skipped, readable
-from adnoun.io.listing.walking import InputFile, Listing, expand, walk
+from adnoun.io.listing.archives import ArchiveContents, PackedFile, contents, is_archive, open_each
+from adnoun.io.listing.skipping import Reason, Skipped, SkipRules, readable
+from adnoun.io.listing.walking import FileListing, InputFile, expand, walk
 from adnoun.settings import Settings
 from adnoun.settings.corpus import CorpusSettings
 
@@ -24,7 +24,7 @@ HEAD_BYTES = 1 << 16
 # Settings and users' models often lie beside the texts.
 _STUDY_FILES = ("*.toml", "*.py", "*.pyc", "*.ipynb", "*.jar")
 
-ListArchives = Callable[[list[InputFile], Rules], list[Contents]]
+ListArchives = Callable[[list[InputFile], SkipRules], list[ArchiveContents]]
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def other_inputs(settings: Settings) -> list[str]:
     return [*named, *tables, settings.counts.mirror, *filter(os.path.isabs, [corpus.tagger])]
 
 
-def list_archives(archives: list[InputFile], rules: Rules) -> list[Contents]:
+def list_archives(archives: list[InputFile], rules: SkipRules) -> list[ArchiveContents]:
     return [contents(archive, rules) for archive in archives]
 
 
@@ -102,14 +102,14 @@ def list_files(settings: CorpusSettings, counts: Counter[str]) -> list[CorpusFil
     return listed
 
 
-def _walk(settings: CorpusSettings, besides: Iterable[str]) -> Listing:
+def _walk(settings: CorpusSettings, besides: Iterable[str]) -> FileListing:
     return walk(settings.sources, _rules(settings), {*besides, *filter(None, [settings.metadata])})
 
 
-def _rules(settings: CorpusSettings) -> Rules:
+def _rules(settings: CorpusSettings) -> SkipRules:
     # The default patterns are meant for files: a folder called Licence may hold students' essays.
     defaults = CorpusSettings.model_fields["exclude"].default
-    return Rules(
+    return SkipRules(
         exclude=tuple(pattern for pattern in settings.exclude if pattern not in defaults),
         exclude_files=tuple(pattern for pattern in settings.exclude if pattern in defaults),
         study_files=_STUDY_FILES,

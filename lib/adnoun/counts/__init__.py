@@ -1,1 +1,7 @@
-"""Adjective-noun counts. `by_period` sums them by period, as sparse matrices."""
+"""Counts of adjective-noun pairs, from a user's table to the matrices that the models read.
+
+count_tables          reading a user's table of counts
+overlap/              finding sources that would count the same occurrences twice
+vocabulary, summing   the words that a study keeps, and one row for each of their pairs and years
+by_period             the counts summed by period, as sparse matrices
+"""

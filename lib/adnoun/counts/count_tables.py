@@ -11,7 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adnoun.core.errors import UserError
-from adnoun.core.pair_batches import SCHEMA, Facts, tallied
+from adnoun.core.grouping import in_groups
+from adnoun.core.pair_batches import SCHEMA, PartFacts, add_up, tallied
 from adnoun.core.words import normalise_array
 from adnoun.core.years import parse_year
 from adnoun.io.tables import place, read_table
@@ -25,7 +26,7 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}([,.' _\u2019])\d{3}(\1\d{3})*")
 
 
 def read_count_table(
-    uri: str, facts: Facts, years: tuple[int, int] | None, encoding: str
+    uri: str, facts: PartFacts, years: tuple[int, int] | None, encoding: str
 ) -> Iterator[pa.RecordBatch]:
     """A count table's pairs, with the rows of one pair and year added up."""
     return tallied(_added_up(within_years(batch, years) for batch in read_counts(uri, encoding)), facts)
@@ -37,16 +38,8 @@ def within_years(batch: pa.RecordBatch, years: tuple[int, int] | None) -> pa.Rec
 
 
 def _added_up(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    while True:
-        held, rows = [], 0
-        for batch in batches:
-            held.append(batch)
-            if (rows := rows + len(batch)) >= _ROWS_HELD:
-                break
-        if not rows:
-            return
-        groups = pa.Table.from_batches(held).group_by(SCHEMA.names[:3], use_threads=False)
-        sums = groups.aggregate([("count", "sum")]).rename_columns(SCHEMA.names)
+    for held in in_groups(filter(len, batches), len, _ROWS_HELD):
+        sums = add_up(pa.Table.from_batches(held), SCHEMA.names[:3])
         yield from sums.combine_chunks().to_batches(_BATCH_ROWS)
 
 

@@ -8,11 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adnoun.core.pair_batches import SCHEMA
+from adnoun.core.ragged import ranks
 from adnoun.counts.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
-class Selection:
+class PairFilter:
     vocabulary: Vocabulary
     lemmatise: bool
 
@@ -40,12 +41,11 @@ class Selection:
 def summed(batches: Iterable[pa.RecordBatch], tokens: Mapping[int, int]) -> pa.Table:
     """One row for each pair and year, sorted; with `per_million` if the years' `tokens` are given."""
     pairs = pa.Table.from_batches(list(batches), SCHEMA).combine_chunks()
-    # Sorting one number for each row is several times faster than sorting its words.
+    # Sorting one number for each row is several times faster than `add_up` and then sorting the words.
     key = np.zeros(len(pairs), np.int64)
     for name in ("adjective", "noun", "year"):
-        encoded = pairs[name].combine_chunks().dictionary_encode()
-        ranks = pc.rank(encoded.dictionary).to_numpy().astype(np.int64) - 1
-        key = key * len(ranks) + ranks[encoded.indices.to_numpy()]
+        places = ranks(pairs[name].combine_chunks())
+        key = key * (places.max(initial=0) + 1) + places
     order = np.argsort(key, kind="stable")
     firsts = np.flatnonzero(np.diff(key[order], prepend=-1))
     counts = np.add.reduceat(pairs["count"].to_numpy()[order], firsts)

@@ -27,5 +27,10 @@ def is_fetched(uri: str) -> bool:
 
 
 def fetched_version_path(url: str) -> Path:
-    """Holds the version that its server gave a file when it was fetched."""
+    """The file that holds a fetched copy's version, as its server gave it."""
     return fetched_path(url).with_name(".version")
+
+
+def fetched_version(url: str) -> str:
+    stored = fetched_version_path(url)
+    return stored.read_text("utf-8") if stored.exists() else ""

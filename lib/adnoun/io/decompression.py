@@ -17,7 +17,8 @@ from adnoun.core.errors import UserError
 
 # `peek` on an unpacked stream sees this many bytes of its start.
 BUFFER_BYTES = 1 << 16
-_PACKED_BYTES = 1 << 17
+# How many compressed bytes are read at a time.
+PACKED_BYTES = 1 << 17
 _DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {
     rb"\x1f(\x8b|\Z)": partial(igzip_lib.IgzipDecompressor, flag=igzip_lib.DECOMP_GZIP),
     rb"BZh[1-9](1AY&SY|\x17rE8P\x90)": bz2.BZ2Decompressor,
@@ -81,7 +82,7 @@ class _Unpacker(io.RawIOBase):
                 if not (data := self._next_member()):
                     break
                 self._member = self._new()
-            elif self._member.needs_input and not (data := self._packed.read(_PACKED_BYTES)):
+            elif self._member.needs_input and not (data := self._packed.read(PACKED_BYTES)):
                 raise _damaged(self._name, "it is cut short")
             try:
                 unpacked = self._member.decompress(data, len(buffer))
@@ -96,7 +97,7 @@ class _Unpacker(io.RawIOBase):
     def _next_member(self) -> bytes:
         """What follows a member, without the zeros that may pad it."""
         data = self._member.unused_data.lstrip(b"\0")
-        while not data and (more := self._packed.read(_PACKED_BYTES)):
+        while not data and (more := self._packed.read(PACKED_BYTES)):
             data = more.lstrip(b"\0")
         return data
 

@@ -23,7 +23,7 @@ MAX_ROW_CHARACTERS = 128 << 20
 
 
 @dataclass(frozen=True)
-class Layout:
+class RowFormat:
     """What a table's header says, and what its reader wants of it."""
 
     name: str  # of the file, for messages
@@ -43,7 +43,7 @@ def split_row(line: str, separator: str) -> list[str]:
     return _quoted_cells(iter([line]), separator) or line.rstrip("\n").split(separator)
 
 
-def read_rows(stream: IO[str], layout: Layout, first_line: int) -> Iterator[pa.Table]:
+def read_rows(stream: IO[str], layout: RowFormat, first_line: int) -> Iterator[pa.Table]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
     unfinished = b""
     while True:
@@ -74,7 +74,7 @@ def _quoted_cells(lines: Iterator[str], separator: str) -> list[str] | None:
 class _Block:
     """Whole lines of a table, starting at a row."""
 
-    def __init__(self, data: bytes, layout: Layout, first_line: int, last: bool) -> None:
+    def __init__(self, data: bytes, layout: RowFormat, first_line: int, last: bool) -> None:
         self.data, self.layout, self.first_line, self.last = data, layout, first_line, last
         self.codes = np.frombuffer(data, np.uint8)
 

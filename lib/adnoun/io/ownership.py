@@ -8,6 +8,7 @@ A folder's name shows nothing, so each file must show for itself that adnoun wro
 """
 
 import hashlib
+import io
 import json
 import re
 from collections.abc import Collection
@@ -47,8 +48,8 @@ _LEASE = re.compile(rb'\{"host": "[^"]*", "pid": \d+(, "released": true)?\}')
 _SMALL = 4096
 
 
-class Content(NamedTuple):
-    """What tells one file's bytes from another's."""
+class FileDigest(NamedTuple):
+    """A file's size and hash, which tell its bytes from any other's."""
 
     size: int
     sha256: str
@@ -67,7 +68,7 @@ def own_entries(fs: AbstractFileSystem, folder: str, names: Collection[str]) -> 
         own |= {MARKER, *filter(_MLFLOW.fullmatch, names)}
         own |= {name for name in names if _is_unrecorded_report(fs, folder, name)}
     if _KEY_FOLDER.fullmatch(place):
-        own |= set(filter(is_data_file_name, names))
+        own |= set(filter(_DATA_FILE.fullmatch, names))
     elif TABLE_MARKER in names or (DELTA_LOG in names and any(map(_KEY_FOLDER.fullmatch, names))):
         own |= {TABLE_MARKER, DELTA_LOG}.intersection(names)
     if place in (LEASES, "mlflow-artifacts", *LEDGER_COLUMNS, *UNMARKED_TABLES) and _is_workspace(fs, parent):
@@ -92,14 +93,14 @@ def _is_workspace_entry(fs: AbstractFileSystem, path: str, place: str, name: str
         return name.isdigit() and could_be_lease(first_bytes(fs, path))
     if place == "mlflow-artifacts":
         return bool(re.fullmatch(r"[0-9a-f]{32}|adnoun\.db(-journal|-wal|-shm)?|\.mlflow-\w{8}", name))
-    if place in LEDGER_COLUMNS and is_data_file_name(name):
+    if place in LEDGER_COLUMNS and _DATA_FILE.fullmatch(name):
         columns = _parquet_columns(fs, path)
         return columns is None or columns >= LEDGER_COLUMNS[place]
     return name == DELTA_LOG
 
 
 def _is_unrecorded_report(fs: AbstractFileSystem, folder: str, name: str) -> bool:
-    """Release 0.1.0 kept no record of a report in its workspace, other than the copy that MLflow has."""
+    """Whether this looks like a report of release 0.1.0, which kept no record of those it wrote."""
     is_named_so = name.startswith("report-") and name.endswith(".html")
     return is_named_so and " · adnoun</title>".encode() in (first_bytes(fs, f"{folder}/{name}") or b"")
 
@@ -109,7 +110,7 @@ def is_lease(content: bytes | None) -> bool:
 
 
 def could_be_lease(content: bytes | None) -> bool:
-    """Also true of a lease that is half written, or that release 0.1.0 has given up."""
+    """Whether these bytes are a lease, a half-written one, or one that release 0.1.0 has given up."""
     if content is None:
         return False
     start, written = b'{"host": "', content.rstrip(b"\0")  # a power cut can leave zeros
@@ -122,14 +123,10 @@ def is_key_folder(name: str, table: str) -> bool:
     return bool(re.fullmatch(rf"output=[0-9a-f]{{20}}(-[0-9a-f]{{6}})?(-{re.escape(table)})?", name))
 
 
-def is_data_file_name(name: str) -> bool:
-    return bool(_DATA_FILE.fullmatch(name))
-
-
 def is_data_file(fs: AbstractFileSystem, path: str, columns: Collection[str] | None) -> bool:
     """Whether a file in an output's folder is one of ours, whole or cut short, with only these columns."""
     name = path.rpartition("/")[2]
-    if not is_data_file_name(name) or (start := first_bytes(fs, path, 4)) is None:
+    if not _DATA_FILE.fullmatch(name) or (start := first_bytes(fs, path, 4)) is None:
         return False
     if name.endswith(".crc"):
         return b"crc\0".startswith(start)
@@ -148,28 +145,25 @@ def _parquet_columns(fs: AbstractFileSystem, path: str) -> set[str] | None:
     return None
 
 
-def content_of(fs: AbstractFileSystem, path: str) -> Content:
+def content_of(fs: AbstractFileSystem, path: str) -> FileDigest:
     with fs.open(path, "rb") as file:
-        digest, size = hashlib.sha256(), 0
-        while block := file.read(1 << 20):
-            digest.update(block)
-            size += len(block)
-    return Content(size, digest.hexdigest())
+        digest = hashlib.file_digest(file, "sha256")
+        return FileDigest(file.seek(0, io.SEEK_END), digest.hexdigest())
 
 
 def record_path(path: str) -> str:
-    """Each file has a record of its own, so that two commands can write into one folder at once."""
+    """Where the record of a saved file lies. Each has its own, so two commands can save at once."""
     folder, _, name = path.rpartition("/")
     return f"{folder}/.adnoun-{hashlib.sha256(name.encode(errors='surrogateescape')).hexdigest()[:16]}.json"
 
 
-def record_text(path: str, contents: Collection[Content]) -> bytes:
+def record_text(path: str, contents: Collection[FileDigest]) -> bytes:
     """The record which says that adnoun wrote each of these contents under this name."""
     written = [content._asdict() for content in contents]
     return json.dumps({"name": path.rpartition("/")[2], "written": written}).encode()
 
 
-def own_content(fs: AbstractFileSystem, path: str) -> Content | None:
+def own_content(fs: AbstractFileSystem, path: str) -> FileDigest | None:
     """The content of an export, figure or report, if it can be shown that adnoun wrote those very bytes."""
     if recorded := _recorded_content(fs, path):
         return recorded
@@ -182,9 +176,9 @@ def own_content(fs: AbstractFileSystem, path: str) -> Content | None:
     return None
 
 
-def _recorded_content(fs: AbstractFileSystem, path: str) -> Content | None:
+def _recorded_content(fs: AbstractFileSystem, path: str) -> FileDigest | None:
     with suppress(OSError, KeyError, TypeError):
-        written = [Content(**each) for each in _small_json(fs, record_path(path))["written"]]
+        written = [FileDigest(**each) for each in _small_json(fs, record_path(path))["written"]]
         if fs.size(path) in [each.size for each in written] and (found := content_of(fs, path)) in written:
             return found
     return None

@@ -5,14 +5,22 @@ import io
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack, suppress
 from typing import IO, Any, cast
 
+from adnoun.core.accidents import explaining_os_errors
 from adnoun.core.errors import UserError
 from adnoun.core.urls import is_remote, is_web, redact
 from adnoun.io.files import filesystem
-from adnoun.io.ownership import Content, content_of, is_workspace_file, own_content, record_path, record_text
+from adnoun.io.ownership import (
+    FileDigest,
+    content_of,
+    is_workspace_file,
+    own_content,
+    record_path,
+    record_text,
+)
 
 Writer = Callable[[IO[bytes]], object]
 # Lists the files that studies read. It is called only if a file is in the way, and told whether to search
@@ -44,7 +52,7 @@ def refuse_folder(uri: str) -> None:
     if is_web(uri):
         raise UserError(f"Cannot write to the web address {redact(uri)}. Name a file.")
     fs, path = filesystem(uri)
-    with _writing(uri):
+    with explaining_os_errors(f"Cannot write {uri}"):
         if uri.endswith("/") or fs.isdir(path):
             raise UserError(f"{redact(uri)} is a folder. Name a file, which may lie inside it.")
 
@@ -58,10 +66,10 @@ class _Target:
         self._fs, path = filesystem(uri)
         self._path = path if is_remote(uri) else os.path.realpath(path)
         self._scratch = f"{self._path.rpartition('/')[0]}/.adnoun-{secrets.token_hex(8)}.partial"
-        self._contents: list[Content] = []
+        self._contents: list[FileDigest] = []
         # The size of a file in the way that is not known to be ours.
         self._foreign_size: int | None = None
-        with _writing(uri):
+        with explaining_os_errors(f"Cannot write {uri}"):
             if not self._fs.exists(self._path):
                 return
             earlier = own_content(self._fs, self._path) if self._fs.isfile(self._path) else None
@@ -72,7 +80,7 @@ class _Target:
                 self._foreign_size = self._fs.size(self._path)
 
     def write_scratch(self, write: Writer) -> None:
-        with _writing(self._uri):
+        with explaining_os_errors(f"Cannot write {self._uri}"):
             self._fs.makedirs(self._fs._parent(self._path), exist_ok=True)
             with self._fs.open(self._scratch, "wb") as file:
                 measured = _MeasuredFile(file, self._check_size)
@@ -85,7 +93,7 @@ class _Target:
         self._contents.append(measured.content)
 
     def put_in_place(self) -> None:
-        with _writing(self._uri):
+        with explaining_os_errors(f"Cannot write {self._uri}"):
             # The record names the old content and the new, so it is true wherever we are interrupted.
             self._fs.pipe_file(record_path(self._path), record_text(self._path, self._contents))
             if is_remote(self._uri):
@@ -139,8 +147,8 @@ class _MeasuredFile(io.RawIOBase):
         self._size, self._digest = 0, hashlib.sha256()
 
     @property
-    def content(self) -> Content:
-        return Content(self._size, self._digest.hexdigest())
+    def content(self) -> FileDigest:
+        return FileDigest(self._size, self._digest.hexdigest())
 
     def writable(self) -> bool:
         return True
@@ -153,11 +161,3 @@ class _MeasuredFile(io.RawIOBase):
         self._check_size(self._size)
         self._digest.update(block)
         return self._file.write(block)
-
-
-@contextmanager
-def _writing(uri: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise UserError(redact(f"Cannot write {uri}: {error.strerror or error}")) from None

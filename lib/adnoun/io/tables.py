@@ -15,7 +15,7 @@ from adnoun.core.errors import UserError
 from adnoun.core.urls import redact
 from adnoun.core.words import normalise
 from adnoun.io import files
-from adnoun.io.delimited import Layout, read_rows, split_row
+from adnoun.io.delimited import RowFormat, read_rows, split_row
 
 if TYPE_CHECKING:
     from pyarrow.parquet import FileMetaData
@@ -160,7 +160,7 @@ def _read_text(
         line, separator, header = _find_header(stream, required)
         columns = _positions(place(uri, line), header, required, optional, keep_others)
         needed = 1 + max((columns[name] for name in required), default=0)
-        layout = Layout(redact(uri), separator, len(header), columns, needed, one_line_cells)
+        layout = RowFormat(redact(uri), separator, len(header), columns, needed, one_line_cells)
         for rows in read_rows(stream, layout, line + 1):
             yield from rows.replace_schema_metadata({"separator": separator}).to_batches()
 

@@ -1,1 +1,6 @@
-"""Google Books shards: where they are, streaming them, and scanning them for adjective-noun pairs."""
+"""Sources of ready-made counts, above all the shards (files) of Google Books Ngrams.
+
+google, sources    what Google publishes, and the files that `counts.sources` names
+formats, reading   telling what a file holds, and reading its pairs or its yearly totals
+scanner, kernels   the fast search of a shard for adjective-noun pairs, and its compiled loops
+"""

@@ -40,14 +40,14 @@ NO_TAGS_IN_2009 = "the 2009 edition has no part-of-speech tags. Use the edition 
 
 
 @dataclass(frozen=True, order=True)
-class Corpus:
+class GoogleCorpus:
     language: str
     edition: int
 
     def __str__(self) -> str:
         return f"google:{self.language}:{self.edition}"
 
-    def shares_books_with(self, other: "Corpus") -> bool:
+    def shares_books_with(self, other: "GoogleCorpus") -> bool:
         """Whether two different corpora of one edition count some of the same books."""
         languages = {self.language, other.language}
         english = all(language.startswith("eng") for language in languages)
@@ -69,12 +69,12 @@ class Corpus:
 class GoogleFile:
     """A shard, by its key (`hu`, `00012`), or a corpus's yearly totals."""
 
-    corpus: Corpus
+    corpus: GoogleCorpus
     key: str
 
     @property
     def path(self) -> str:
-        """Where it is, under `counts.mirror`."""
+        """The file's path below `counts.mirror`."""
         language = self.corpus.language
         if self.corpus.edition == 2012:
             name = "totalcounts-20120701.txt" if self.key == TOTALS else f"2gram-20120701-{self.key}.gz"
@@ -88,7 +88,7 @@ class GoogleFile:
         return self.key.startswith("_") and self.key.isupper()
 
 
-def parse_corpus(name: str) -> Corpus:
+def parse_corpus(name: str) -> GoogleCorpus:
     """The corpus that a name such as `google:eng-all:2012` stands for."""
     _, _, rest = name.partition(":")
     given, _, edition = rest.partition(":")
@@ -100,19 +100,19 @@ def parse_corpus(name: str) -> Corpus:
         raise UserError(f"{name}: {NO_TAGS_IN_2009}.")
     if edition not in _EDITIONS:
         raise UserError(f"{name}: name the edition, as google:{given}:2012 or google:{given}:2020.")
-    return Corpus(language, _EDITIONS[edition])
+    return GoogleCorpus(language, _EDITIONS[edition])
 
 
 def recognise(path: str) -> GoogleFile | None:
     """The file of Google's that has this name, if any."""
     name = path.rpartition("/")[2]
     if match := _SHARD_2012.fullmatch(name):
-        return GoogleFile(Corpus(match[1], 2012), match[2])
+        return GoogleFile(GoogleCorpus(match[1], 2012), match[2])
     if match := _TOTALS_2012.fullmatch(name):
-        return GoogleFile(Corpus(match[1], 2012), TOTALS)
+        return GoogleFile(GoogleCorpus(match[1], 2012), TOTALS)
     numbered = _SHARD_2020.fullmatch(name)
     for language, shards in SHARDS_2020.items():
-        totals = GoogleFile(Corpus(language, 2020), TOTALS)
+        totals = GoogleFile(GoogleCorpus(language, 2020), TOTALS)
         if numbered and int(numbered[2]) == shards:
             return GoogleFile(totals.corpus, numbered[1])
         if path.endswith(totals.path):

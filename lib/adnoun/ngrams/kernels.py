@@ -52,7 +52,7 @@ def _count_bits(_: Any, bits: Any) -> Any:
 
 
 @_helper
-def _where(text: np.ndarray, start: int, byte: int) -> np.uint64:
+def find_in_block(text: np.ndarray, start: int, byte: int) -> np.uint64:
     """Bit i says whether text[start + i] is `byte`."""
     text[start + BLOCK - 1]  # free, except that numba's bounds checks then cover the vector load
     return _compare_block(text, start, byte)
@@ -147,8 +147,8 @@ def scan(
     lines, row = state[LINES], state[ROWS]
     for block in range(0, end, BLOCK):
         inside = ~np.uint64(0) >> np.uint64(max(0, block + BLOCK - end))
-        newlines = _where(text, block, _NEWLINE) & inside
-        candidates = _where(text, block, _J) & _where(text, block + 1, _SPACE) & inside
+        newlines = find_in_block(text, block, _NEWLINE) & inside
+        candidates = find_in_block(text, block, _J) & find_in_block(text, block + 1, _SPACE) & inside
         while candidates:
             before = (candidates - np.uint64(1)) & ~candidates
             space = block + _count_bits(before) + 1

@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from adnoun.core.errors import UserError
-from adnoun.core.pair_batches import SCHEMA, Facts, tallied
+from adnoun.core.pair_batches import SCHEMA, PartFacts, tallied
 from adnoun.core.urls import redact
 from adnoun.core.words import normalise
 from adnoun.io.decompression import Damaged, decompressed
@@ -32,16 +32,16 @@ def read_format(uri: str, retry_policy: RetryPolicy) -> Format:
         return identify(redact(uri), stream.read(HEAD_BYTES))
 
 
-def read_totals(uri: str, retry_policy: RetryPolicy) -> Facts:
+def read_totals(uri: str, retry_policy: RetryPolicy) -> PartFacts:
     with unpacked(uri, retry_policy) as stream:
         text = stream.read(_MAX_TOTALS_BYTES + 1)
     if len(text) > _MAX_TOTALS_BYTES or identify(redact(uri), text[:HEAD_BYTES]) != Format.TOTALS:
         raise UserError(f"{redact(uri)} is not a file of Google's yearly totals. Download it again.")
-    return {"totals": parse_totals(redact(uri), text)}
+    return PartFacts(totals=parse_totals(redact(uri), text))
 
 
 def read_shard(
-    uri: str, facts: Facts, years: tuple[int, int] | None, retry_policy: RetryPolicy
+    uri: str, facts: PartFacts, years: tuple[int, int] | None, retry_policy: RetryPolicy
 ) -> Iterator[pa.RecordBatch]:
     """A shard's pairs. `facts` is filled only once the whole file has been read and found sound."""
     from adnoun.ngrams.scanner import Scanner  # numba is slow to import, and the driver never scans
@@ -52,18 +52,18 @@ def read_shard(
         layout = identify(name, stream.peek(HEAD_BYTES))
         if layout == Format.EMPTY and isinstance(stream.raw, Transfer):
             raise Damaged(f"{name} is empty. Download it again.")
-        tally: Facts = {}
-        yield from tallied(scanner.pairs(stream), tally)
+        yield from tallied(scanner.pairs(stream), tally := PartFacts())
     if len(scanner.editions) > 1:
         raise UserError(f"{name} has lines in the layouts of both 2012 and 2020, which count the same books.")
     if not scanner.editions and layout in (Format.OTHER, Format.TOTALS):
         raise Damaged(f"{name} does not hold lines of n-grams and their counts. Download it again.")
-    editions = scanner.editions or ([] if layout == Format.EMPTY else [layout.value])
-    facts.update(tally, lines=scanner.lines, editions=editions, tagged=bool(scanner.editions))
+    facts.rows, facts.matches = tally.rows, tally.matches
+    facts.lines, facts.tagged = scanner.lines, bool(scanner.editions)
+    facts.editions = scanner.editions or ([] if layout == Format.EMPTY else [layout.value])
 
 
 def first_pairs(uri: str, retry_policy: RetryPolicy) -> pa.RecordBatch:
-    """The first year of each pair's line near a shard's start. It checks nothing, and needs no numba."""
+    """A quick, unchecked look at a shard's start: the first year and count on each line of a pair."""
     with unpacked(uri, retry_policy) as stream:
         text = "\n" + stream.read(_FIRST_BYTES).decode("utf-8-sig", "replace")
     rows = [(normalise(m[1]), normalise(m[2]), int(m[3]), int(m[4])) for m in _FIRST_RECORD.finditer(text)]

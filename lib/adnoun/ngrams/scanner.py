@@ -6,8 +6,8 @@ from io import BufferedIOBase
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from adnoun.core.ragged import ranks
 from adnoun.core.words import normalise_array
 from adnoun.io.decompression import Damaged
 from adnoun.ngrams import kernels
@@ -97,8 +97,7 @@ class Scanner:
         if not runs:
             return
         adjectives, nouns = (normalise_array(self._word_column(column)) for column in (0, 2))
-        adjective_ranks, noun_ranks = (_ranks(words) for words in (adjectives, nouns))
-        pairs = adjective_ranks << 32 | noun_ranks
+        pairs = ranks(adjectives) << 32 | ranks(nouns)
         order = np.argsort(pairs)
         starts = np.append(self._origins[:runs, 0], rows)
         place = 0
@@ -125,9 +124,3 @@ class Scanner:
                 f"{self._name}, line {self._origins[run, 1]}: this is not UTF-8 text, as Google's shards "
                 "are. Use the file as Google publishes it."
             ) from None
-
-
-def _ranks(words: pa.Array) -> np.ndarray:
-    """Numbers that order and equate as the words do."""
-    encoded = words.dictionary_encode()
-    return pc.rank(encoded.dictionary).take(encoded.indices).to_numpy().astype(np.int64)

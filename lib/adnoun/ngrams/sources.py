@@ -9,25 +9,26 @@ from fnmatch import fnmatchcase
 from itertools import combinations
 from urllib.parse import urlsplit
 
+from adnoun.core.accidents import explaining_os_errors
 from adnoun.core.errors import UserError
 from adnoun.core.fingerprint import fingerprint
 from adnoun.core.urls import is_remote, is_web, redact
-from adnoun.io.cache import fetched_path, is_fetched
+from adnoun.io.cache import fetched_path, fetched_version, is_fetched
 from adnoun.io.content_ids import content_ids
 from adnoun.io.files import open_text
 from adnoun.io.listing.skipping import Reason, Skipped, readable
 from adnoun.io.listing.walking import InputFile, expand, walk
-from adnoun.io.web.downloads import download, fetched_version
+from adnoun.io.web.downloads import download
 from adnoun.io.web.transfer import Missing, Transfer, Unreachable
 from adnoun.ngrams import google
-from adnoun.ngrams.google import Corpus, GoogleFile
+from adnoun.ngrams.google import GoogleCorpus, GoogleFile
 from adnoun.settings.counts import GOOGLE_URL, CountsSettings
 
 _CONNECTIONS = 16
 
 
 @dataclass(frozen=True)
-class Source:
+class CountSource:
     """A shard, a count table or a file of yearly totals."""
 
     uri: str
@@ -52,7 +53,7 @@ class Source:
 
     @property
     def dispensable(self) -> bool:
-        """Whether it is a named corpus's totals, and the mirror lacks them. The counts are whole without."""
+        """Whether this is a file of yearly totals that the mirror lacks. The counts do not need it."""
         return self.absent and self.google is not None and self.google.key == google.TOTALS
 
     @property
@@ -62,7 +63,7 @@ class Source:
 
 def list_sources(
     counts: CountsSettings, revision: int = 1, skipped: list[Skipped] | None = None
-) -> list[Source]:
+) -> list[CountSource]:
     """The sources of a study. Google's own files never change, so they are listed without asking for them.
 
     Another `revision` of the readers gives other keys. `skipped` is extended by what folders hold besides.
@@ -85,7 +86,7 @@ def list_sources(
     return sources if revision == 1 else [replace(s, key=fingerprint(s.key, revision)) for s in sources]
 
 
-def has_changed(source: Source, counts: CountsSettings) -> bool:
+def has_changed(source: CountSource, counts: CountsSettings) -> bool:
     """Whether a source has been written to, or has gone, since it was listed."""
     if source.is_published:
         return False
@@ -104,7 +105,7 @@ def has_changed(source: Source, counts: CountsSettings) -> bool:
         return True
 
 
-def survey(counts: CountsSettings, sources: Iterable[Source] | None = None) -> list[Source]:
+def survey(counts: CountsSettings, sources: Iterable[CountSource] | None = None) -> list[CountSource]:
     """The sources (by default, all), biggest first, each with its size or the reason why it has none."""
     sources = list_sources(counts) if sources is None else list(sources)
     known = [source for source in sources if source.size is not None or source.problem]
@@ -112,7 +113,7 @@ def survey(counts: CountsSettings, sources: Iterable[Source] | None = None) -> l
     return sorted(known + _described(unknown, counts), key=lambda source: -(source.size or 0))
 
 
-def _found(locations: list[str], counts: CountsSettings, skipped: list[Skipped] | None) -> list[Source]:
+def _found(locations: list[str], counts: CountsSettings, skipped: list[Skipped] | None) -> list[CountSource]:
     """The files at paths and in object stores: each path once, but a file as often as it has paths."""
     listing = walk(locations, besides=counts.locations())
     if skipped is not None:
@@ -127,23 +128,23 @@ def _found(locations: list[str], counts: CountsSettings, skipped: list[Skipped] 
         seen[identity] += 1
         key = _key(identity, file.size, version if is_remote(file.uri) else str(seen[identity]), counts)
         known = google.recognise(file.uri)
-        sources.append(Source(file.uri, key, file.size, known, content=content, version=version))
+        sources.append(CountSource(file.uri, key, file.size, known, content=content, version=version))
     return sources
 
 
 def _stamp(path: str) -> str:
-    try:
+    with explaining_os_errors(f"Cannot read {readable(path)}"):
         status = os.stat(path)
-    except OSError as error:
-        raise UserError(f"Cannot read {readable(path)}: {error.strerror}.") from None
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
-def _named_by(given: str, counts: CountsSettings) -> Iterator[Source]:
+def _named_by(given: str, counts: CountsSettings) -> Iterator[CountSource]:
     mirror = counts.mirror.rstrip("/")
 
-    def published(file: GoogleFile, uri: str) -> Source:
-        return Source(uri, fingerprint("google", file.path, counts.years), google=file, is_published=True)
+    def published(file: GoogleFile, uri: str) -> CountSource:
+        return CountSource(
+            uri, fingerprint("google", file.path, counts.years), google=file, is_published=True
+        )
 
     if given.startswith("google:"):
         corpus = google.parse_corpus(given)
@@ -155,14 +156,14 @@ def _named_by(given: str, counts: CountsSettings) -> Iterator[Source]:
         if known and any(given == f"{home}/{known.path}" for home in homes):
             yield published(known, given)
         else:
-            yield Source(given, key="", google=known)
+            yield CountSource(given, key="", google=known)
 
 
 def _key(identity: str, size: int | None, version: str, counts: CountsSettings) -> str:
     return fingerprint(identity, size, version, counts.years, counts.encoding)
 
 
-def _indexed(corpus: Corpus, counts: CountsSettings) -> list[GoogleFile]:
+def _indexed(corpus: GoogleCorpus, counts: CountsSettings) -> list[GoogleFile]:
     """The shards on Google's index page, which is downloaded once."""
     page = f"{counts.mirror.rstrip('/')}/{google.INDEX_2012}"
     purpose = f"That page says which shards {corpus} has. You can also list the shards in counts.sources."
@@ -181,7 +182,7 @@ def _indexed(corpus: Corpus, counts: CountsSettings) -> list[GoogleFile]:
 
 
 def refuse_two_editions(examples: dict[int, str]) -> None:
-    """`examples` names a source for each edition that a study has."""
+    """Stop if a study has both of Google's editions. `examples` names a source for each that it has."""
     if len(examples) > 1:
         raise UserError(
             f"{examples[2012]} is from the 2012 edition of Google Books and {examples[2020]} from that of "
@@ -189,15 +190,15 @@ def refuse_two_editions(examples: dict[int, str]) -> None:
         )
 
 
-def _refuse_shared_books(corpora: set[Corpus]) -> None:
+def _refuse_shared_books(corpora: set[GoogleCorpus]) -> None:
     refuse_two_editions({corpus.edition: f"a file of {corpus}" for corpus in sorted(corpora)})
     for one, other in combinations(sorted(corpora), 2):
         if one.shares_books_with(other):
             raise UserError(f"{one} and {other} count some of the same books: keep one in counts.sources.")
 
 
-def _chosen(sources: list[Source], patterns: list[str]) -> list[Source]:
-    """Without the shards of Google's that a trial leaves out."""
+def _chosen(sources: list[CountSource], patterns: list[str]) -> list[CountSource]:
+    """The sources, without those of Google's shards that `counts.shards` leaves out."""
     if not patterns:
         return sources
     keys = {source.google.key for source in sources if source.google} - {google.TOTALS}
@@ -213,11 +214,11 @@ def _chosen(sources: list[Source], patterns: list[str]) -> list[Source]:
     return [source for source in sources if not source.google or source.google.key in chosen]
 
 
-def _each_once(sources: list[Source]) -> list[Source]:
-    """Each address once, and each of Google's published files once, or else the user's own copy of it."""
+def _each_once(sources: list[CountSource]) -> list[CountSource]:
+    """The sources without repeats. A user's own copy of a file of Google's replaces the published one."""
     published = {source.google: source for source in reversed(sources) if source.is_published}
     own = {source.google for source in sources if not source.is_published}
-    kept: dict[str, Source] = {}
+    kept: dict[str, CountSource] = {}
     for source in sources:
         original = published.get(source.google)
         if not source.is_published:
@@ -227,11 +228,11 @@ def _each_once(sources: list[Source]) -> list[Source]:
     return list(kept.values())
 
 
-def _described(sources: list[Source], counts: CountsSettings) -> list[Source]:
-    """With sizes, and with keys where those depend on a file's version."""
+def _described(sources: list[CountSource], counts: CountsSettings) -> list[CountSource]:
+    """The sources with their sizes, and with their keys where those depend on a version."""
     silent_hosts: set[str] = set()
 
-    def describe(source: Source) -> Source:
+    def describe(source: CountSource) -> CountSource:
         host = urlsplit(source.location).netloc
         try:
             if host in silent_hosts:

@@ -1,13 +1,14 @@
 """Spark for the length of one run: started on first use, and stopped if we started it."""
 
+import json
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
@@ -17,17 +18,18 @@ from adnoun.io.ownership import MARKER
 from adnoun.settings import Settings
 from adnoun.spark.session import RUN_PROPERTIES, hadoop_uri, is_single_machine, start_session
 from adnoun.workspace.store import OUTPUT, TableStore
+from adnoun.workspace.tables import Tables
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
 
 
-def read_frame(spark: "SparkSession", store: TableStore, table: str, keys: Sequence[str]) -> "DataFrame":
-    """Some outputs' rows of a table. Reading Delta's log in Python saves Spark a job for each read."""
+def read_frame(spark: "SparkSession", tables: Tables, table: str) -> "DataFrame":
+    """A table as a DataFrame. Reading Delta's log in Python saves Spark a job for each read."""
     from pyspark.sql.types import StructType
 
-    uris, columns = store.snapshot(table, keys)
-    schema = StructType.fromJson(columns)
+    uris, columns = tables.files(table)
+    schema = StructType.fromJson(json.loads(columns.to_json()))
     if not uris:
         return spark.createDataFrame([], schema)
     return spark.read.schema(schema).parquet(*map(hadoop_uri, uris))
@@ -49,10 +51,10 @@ def map_batches(
     return frame.mapInArrow(each, from_arrow_schema(schema))
 
 
-class Engine:
+class Engine(ExitStack):
     """A context manager around the user's session, or around one of our own.
 
-    The driver would idle while our own starts, so it does `meanwhile`, whose failure is ignored.
+    While our own session starts, the idle driver calls `meanwhile`, and ignores any failure of it.
     """
 
     def __init__(
@@ -63,15 +65,9 @@ class Engine:
         is_brief: bool = False,
         meanwhile: Callable[[], object] | None = None,
     ) -> None:
+        super().__init__()
         self._settings, self._store, self._given = settings, store, spark
         self._is_brief, self._meanwhile = is_brief, meanwhile
-        self._cleanup = ExitStack()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._cleanup.close()
 
     @property
     def is_started(self) -> bool:
@@ -87,7 +83,7 @@ class Engine:
                 if self._meanwhile:
                     thread.submit(self._meanwhile)
                 spark = start_session(self._settings, self._is_brief)
-                self._cleanup.callback(spark.stop)
+                self.callback(spark.stop)
             # On Ctrl-C, py4j logs a stack trace to the root logger before it raises.
             logging.root.addFilter(_is_not_from_py4j)
         properties = dict(RUN_PROPERTIES)
@@ -96,20 +92,16 @@ class Engine:
             properties["spark.sql.shuffle.partitions"] = str(partitions)
         for name, value in properties.items():
             self._set_for_run(spark, name, self._settings.spark.properties.get(name, value))
-        _require_visible(spark, [self._store.location(MARKER)])
+        require_visible(spark, [self._store.location(MARKER)])
         return spark
 
     def _set_for_run(self, spark: "SparkSession", name: str, value: object) -> None:
         before = spark.conf.get(name, None)
         spark.conf.set(name, str(value))
         if before is None:
-            self._cleanup.callback(spark.conf.unset, name)
+            self.callback(spark.conf.unset, name)
         else:
-            self._cleanup.callback(spark.conf.set, name, before)
-
-    def require_visible(self, uris: Iterable[str]) -> None:
-        """Stop at once if the executors cannot see a local path."""
-        _require_visible(self.spark, uris)
+            self.callback(spark.conf.set, name, before)
 
     def append(self, table: str, frame: "DataFrame") -> None:
         """Commit rows that carry their output's key."""
@@ -121,7 +113,8 @@ def _is_not_from_py4j(record: logging.LogRecord) -> bool:
     return record.module not in ("java_gateway", "clientserver")
 
 
-def _require_visible(spark: "SparkSession", uris: Iterable[str]) -> None:
+def require_visible(spark: "SparkSession", uris: Iterable[str]) -> None:
+    """Stop at once if the executors cannot see a local path."""
     context = spark.sparkContext
     sizes = {uri: os.path.getsize(uri) for uri in uris if not is_remote(uri)}
     if not sizes or is_single_machine(context.master):

@@ -9,6 +9,7 @@ from importlib import import_module
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
+from adnoun.core.accidents import explain_accident
 from adnoun.core.errors import NotEnoughData, UserError
 from adnoun.core.urls import is_remote
 from adnoun.io import jars
@@ -94,12 +95,12 @@ def joined_properties(ours: Mapping[str, str], users: Mapping[str, object]) -> d
 
 
 def jvm_options(is_brief: bool) -> str:
-    """For the driver. A brief study is over before optimising its code, or profiling for that, pays."""
+    """The options of the driver's JVM. A brief study would end before optimising its code had paid."""
     return f"-XX:+UseParallelGC -XX:MetaspaceSize=256m {_COMPILE_QUICKLY if is_brief else _COMPILE_LATE}"
 
 
 def _launch_properties(settings: Settings, is_brief: bool) -> dict[str, str]:
-    """What spark-submit would have settled."""
+    """The properties that spark-submit would have set, for a session that we launch ourselves."""
     os.environ["JAVA_HOME"] = str(jars.java_home())
     master = settings.spark.master or "local[*]"
     extra_jars = jars.delta_jars(object_store=is_remote(settings.workspace))
@@ -141,12 +142,12 @@ def is_single_machine(master: str | None) -> bool:
 
 
 def hadoop_uri(uri: str) -> str:
-    """A location as the JVM spells it."""
+    """A location as Spark's JVM spells it: file://... or s3a://..."""
     return re.sub("^s3://", "s3a://", uri) if is_remote(uri) else f"file://{uri}"
 
 
 def explain_failure(error: BaseException) -> UserError | KeyboardInterrupt | None:
-    """The user's mistake, Ctrl-C or the machine's fault behind an error, which Spark buries in a trace."""
+    """The user's mistake, Ctrl-C or the machine's fault behind any error, or None for our own fault."""
     if isinstance(error, UserError | KeyboardInterrupt):
         return error
     if error.__context__ and isinstance(earlier := explain_failure(error.__context__), KeyboardInterrupt):
@@ -154,8 +155,6 @@ def explain_failure(error: BaseException) -> UserError | KeyboardInterrupt | Non
     text = str(error)
     if raised := _raised_in_task(text):
         return raised
-    if "No space left on device" in text:
-        return UserError("The disk is full. Earlier results are whole: free some space and run again.")
     if "java.lang.OutOfMemoryError" in text:
         return UserError('Spark ran out of memory. Raise spark.memory, such as to "8g", and run again.')
     if "DATA_SOURCE_NOT_FOUND" in text or "DELTA_CONFIGURE_SPARK_SESSION" in text:
@@ -163,7 +162,7 @@ def explain_failure(error: BaseException) -> UserError | KeyboardInterrupt | Non
         return UserError(
             f"This Spark session lacks Delta. Start it with --packages {jars.DELTA} {properties}"
         )
-    return None
+    return explain_accident(error)
 
 
 def _raised_in_task(text: str) -> UserError | None:

@@ -18,7 +18,7 @@ from adnoun.workspace.store import OUTPUT, DataFile
 
 
 def write_file(table_uri: str, key: str, parts: Iterable[pa.Table | pa.RecordBatch]) -> DataFile | None:
-    """One file of an output's rows, if there are any. Spark may try a task twice, so its name is random."""
+    """Write an output's rows to one file, if there are any. Its name is random, since a task may rerun."""
     filled = (part for part in parts if len(part))
     if (first := next(filled, None)) is None:
         return None
@@ -44,7 +44,7 @@ def write_file(table_uri: str, key: str, parts: Iterable[pa.Table | pa.RecordBat
 
 
 def read_share(uri: str, columns: list[str], share: int, shares: int) -> Iterator[pa.RecordBatch]:
-    """One of so many shares of a file's row groups."""
+    """The rows of one share of a file's row groups, when `shares` tasks read that file together."""
     fs, path = filesystem(uri)
     with fs.open(path, "rb") as stream:
         file = pq.ParquetFile(stream, pre_buffer=False)

@@ -1,1 +1,9 @@
-"""One module a step: the only code that drives Spark."""
+"""The steps of a run. Each has a function `build(job)`, in its module or in its package's `__init__`.
+
+job                what a step is given: its settings, Spark, and the means to read and write tables
+corpus/            texts and treebanks to sentences and pairs
+ingest/, overlaps  shards and count tables to pairs, and the check that none is counted twice
+counts, embed/     the pairs summed in the study's vocabulary, and each period's word vectors
+chain, idioms/     the chaining study and the idiom study
+surprise           the two studies' results for each novel pair, side by side
+"""

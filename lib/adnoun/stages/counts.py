@@ -8,17 +8,16 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from adnoun.core.errors import NotEnoughData
-from adnoun.core.pair_batches import SCHEMA
-from adnoun.counts.summing import Selection, summed
+from adnoun.core.pair_batches import SCHEMA, add_up
+from adnoun.counts.summing import PairFilter, summed
 from adnoun.counts.vocabulary import Vocabulary, study_vocabulary
+from adnoun.spark.driver_limits import DRIVER_LIMITS, fits_driver
 from adnoun.stages.job import Job
 from adnoun.stages.overlaps import refuse_counts_of_the_texts
+from adnoun.workspace.facts import CountsFacts
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
-
-# A partition is summed in memory, in under 1 GB. A single one needs no Spark.
-PARTITION_ROWS = 5_000_000
 
 MatchesByYear = Counter[int | None]
 
@@ -27,7 +26,7 @@ def build(job: Job) -> None:
     vocabulary, tokens = study_vocabulary(job.settings), _tokens_by_year(job)
     # The corpus step writes its pairs in the study's forms; ingested ones are as they were printed.
     selections = {
-        step: Selection(vocabulary, lemmatise=step == "ingest" and job.settings.forms == "lemma")
+        step: PairFilter(vocabulary, lemmatise=step == "ingest" and job.settings.forms == "lemma")
         for step in job.upstream
         if job.tables(step).keys.get("pairs")
     }
@@ -36,11 +35,11 @@ def build(job: Job) -> None:
         raise NotEnoughData("The sources hold no adjective-noun pair.")
     if len(selections) > 1:
         refuse_counts_of_the_texts(job)
-    if rows > PARTITION_ROWS or job.settings.spark.partitions:
+    if fits_driver(job.settings, summed_rows=rows):
+        job.write("counts", _on_driver(job, selections, tokens))
+    else:
         with job.progress("Summing pairs"):
             job.write("counts", _on_spark(job, selections, tokens, rows))
-    else:
-        job.write("counts", _on_driver(job, selections, tokens))
     _account(job, vocabulary, _matches_by_year(job, "pairs"), _matches_by_year(job, "counts"))
 
 
@@ -48,12 +47,12 @@ def _tokens_by_year(job: Job) -> dict[int, int]:
     """The size of the whole corpus in each year; empty unless every kind of source states its own."""
     tokens: Counter[int] = Counter()
     if all("totals" in job.tables(step).keys for step in job.upstream):
-        for row in job.arrow("totals").to_pylist():
+        for row in job.tables().arrow("totals").to_pylist():
             tokens[row["year"]] += row["tokens"]
     return {year: size for year, size in tokens.items() if year is not None and size}
 
 
-def _on_driver(job: Job, selections: dict[str, Selection], tokens: dict[int, int]) -> pa.Table:
+def _on_driver(job: Job, selections: dict[str, PairFilter], tokens: dict[int, int]) -> pa.Table:
     kept = (
         selection.kept(batch)
         for step, selection in selections.items()
@@ -62,12 +61,13 @@ def _on_driver(job: Job, selections: dict[str, Selection], tokens: dict[int, int
     return summed(kept, tokens)
 
 
-def _on_spark(job: Job, selections: dict[str, Selection], tokens: dict[int, int], rows: int) -> "DataFrame":
+def _on_spark(job: Job, selections: dict[str, PairFilter], tokens: dict[int, int], rows: int) -> "DataFrame":
     from pyspark.sql import DataFrame
     from pyspark.sql.pandas.types import from_arrow_schema
 
     kept = (job.scan("pairs", SCHEMA.names, each.kept, SCHEMA, step) for step, each in selections.items())
-    partitions = max(job.partitions, math.ceil(rows / PARTITION_ROWS))
+    # A task sums its partition in memory, so it gets no more rows than the driver would take.
+    partitions = max(job.partitions, math.ceil(rows / DRIVER_LIMITS["summed_rows"]))
     by_pair = reduce(DataFrame.union, kept).repartition(partitions, "adjective", "noun")
     schema = from_arrow_schema(summed([], tokens).schema)
     return by_pair.mapInArrow(lambda batches: summed(batches, tokens).to_batches(1 << 16), schema)
@@ -76,8 +76,8 @@ def _on_spark(job: Job, selections: dict[str, Selection], tokens: dict[int, int]
 def _matches_by_year(job: Job, table: str) -> MatchesByYear:
     matches: MatchesByYear = Counter()
     for batch in job.tables().dataset(table).to_batches(["year", "count"]):
-        sums = pa.table(batch).group_by("year", use_threads=False).aggregate([("count", "sum")]).to_pydict()
-        matches.update(dict(zip(sums["year"], sums["count_sum"], strict=True)))
+        sums = add_up(pa.table(batch), ["year"]).to_pydict()
+        matches.update(dict(zip(sums["year"], sums["count"], strict=True)))
     return matches
 
 
@@ -96,13 +96,7 @@ def _account(job: Job, vocabulary: Vocabulary, before: MatchesByYear, after: Mat
             'or set counts.vocabulary = "all".'
         )
     dropped_share = 1 - kept / dated
-    job.facts.update(
-        years=sorted(after.items()),
-        matches=kept,
-        dropped=dated - kept,
-        dropped_share=dropped_share,
-        undated=undated,
-    )
+    CountsFacts(sorted(after.items()), kept, dated - kept, dropped_share, undated).store(job.output)
     job.metric("matches", kept)
     job.metric("dropped_share", dropped_share)
     if undated:

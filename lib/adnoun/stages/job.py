@@ -1,8 +1,10 @@
 """What a step is given to do its work."""
 
+import json
 import math
 import secrets
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
@@ -11,26 +13,36 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from adnoun.core.console import log, printable
+from adnoun.core.errors import UserError
 from adnoun.core.fingerprint import fingerprint
+from adnoun.core.pair_batches import PartFacts
 from adnoun.core.periods import Periods, study_periods
 from adnoun.core.urls import redact
 from adnoun.settings import Settings
-from adnoun.spark.engine import Engine, map_batches, read_frame
+from adnoun.spark.engine import Engine, map_batches, read_frame, require_visible
 from adnoun.spark.progress import Advance, progress
-from adnoun.spark.table_files import read_share
+from adnoun.spark.table_files import read_share, write_file
 from adnoun.workspace import Output, Workspace
+from adnoun.workspace.facts import CountsFacts, from_json, to_json
 from adnoun.workspace.lease import Lease
-from adnoun.workspace.records import PART, Tables
+from adnoun.workspace.records import PART
 from adnoun.workspace.store import OUTPUT, DataFile
 from adnoun.workspace.stored_rows import StoredRows
+from adnoun.workspace.tables import Tables
 
 if TYPE_CHECKING:
-    import pyarrow.dataset as ds
     from pyspark.sql import DataFrame, SparkSession
+
+# Makes a partition's rows from its batches, and counts whatever the step wants to know of them.
+Rows = Callable[[Iterator[pa.RecordBatch], Counter[str]], Iterator[pa.Table]]
 
 
 class Job:
-    """One step of one run. It reads the outputs that the step needs, and fills `output`."""
+    """One step of one run. It reads the outputs that the step needs, and fills `output`.
+
+    A step adds rows with `write`, or has tasks write them as parts: `begin_parts`, `write_file` in each
+    task, `finish_parts`, and `use_parts`. `write_in_tasks` does all four for a DataFrame.
+    """
 
     def __init__(
         self,
@@ -61,24 +73,40 @@ class Job:
 
     @property
     def rows_key(self) -> str:
-        """The key of this attempt's rows. No attempt touches another's, which a run may have published."""
+        """The key of this attempt's rows. Each attempt has its own, as an earlier one may be published."""
         return f"{self.output.key}-{self._attempt}"
 
     @cached_property
     def periods(self) -> Periods:
-        years = (year for year, _ in self.upstream["counts"].facts["years"])
+        years = (year for year, _ in CountsFacts.load(self.upstream).years)
         return study_periods(years, self.settings.window, self.settings.chaining.period_length)
 
     def require_visible(self, uris: Iterable[str]) -> None:
         """Stop at once if the executors cannot see a local path."""
-        self._engine.require_visible(uris)
+        require_visible(self.spark, uris)
+
+    def in_tasks(self, function: Callable[[Any], Any], items: Sequence[Any], tasks: int = 0) -> list[Any]:
+        """The function's result for each item, computed in so many Spark tasks, or in one for each item."""
+
+        def attempt(item: Any) -> Any:
+            try:
+                return function(item)
+            except UserError as error:  # Spark would try a failed task again
+                return error
+
+        tasks = min(tasks or len(items), len(items))
+        results = self.spark.sparkContext.parallelize(items, tasks).map(attempt).collect()
+        if error := next((result for result in results if isinstance(result, UserError)), None):
+            raise error
+        return results
 
     def tables(self, step: str | None = None) -> Tables:
         """The tables of one earlier step, or of all that this step needs and its own."""
-        return Tables(self._store, [self.upstream[step]] if step else [*self.upstream.values(), self.output])
+        outputs = [self.upstream[step]] if step else [*self.upstream.values(), self.output]
+        return Tables(self._store, (output.tables for output in outputs))
 
     def frame(self, table: str) -> "DataFrame":
-        return read_frame(self.spark, self._store, table, self.tables().keys_of(table))
+        return read_frame(self.spark, self.tables(), table)
 
     def scan(
         self,
@@ -88,8 +116,8 @@ class Job:
         schema: pa.Schema,
         step: str | None = None,
     ) -> "DataFrame":
-        """As `map_batches` on some columns of a table, but each task reads its own rows, past the JVM."""
-        uris, _ = self._store.snapshot(table, self.tables(step).keys_of(table))
+        """The rows that `function` makes of some columns of a table, which tasks read without the JVM."""
+        uris, _ = self.tables(step).files(table)
         shares = math.ceil(self.partitions / max(len(uris), 1))
 
         def batches(tasks: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
@@ -99,27 +127,43 @@ class Job:
         count = len(uris) * shares
         return map_batches(self.spark.range(count, numPartitions=max(count, 1)), function, schema, batches)
 
-    def arrow(
-        self, table: str, columns: list[str] | None = None, filter: "ds.Expression | None" = None
-    ) -> pa.Table:
-        return self.tables().arrow(table, columns, filter)
-
     def write(self, table: str, rows: "DataFrame | pa.Table") -> None:
         """Add rows to this step's output. No reader sees them before the run is published."""
         key = self.rows_key
+        self._store.claim(table)
         if isinstance(rows, pa.Table):
-            self._append(table, rows.append_column(OUTPUT, pa.repeat(key, rows.num_rows)))
+            self._store.append(table, rows.append_column(OUTPUT, pa.repeat(key, rows.num_rows)))
         else:
             from pyspark.sql import functions
 
-            self._append(table, rows.withColumn(OUTPUT, functions.lit(key)))
+            self._engine.append(table, rows.withColumn(OUTPUT, functions.lit(key)))
         self.output.tables[table] = [key]
 
-    def finished_parts(self, keys: Iterable[str]) -> dict[str, dict[str, Any]]:
+    def write_in_tasks(self, table: str, schema: pa.Schema, frame: "DataFrame", rows: Rows) -> Counter[str]:
+        """Store the rows that `rows` makes of each partition, and return the sum of what it counted.
+
+        Tasks write the files and the driver commits them, so these rows never pass through the JVM.
+        """
+        key = f"{self.rows_key}-{table}"
+        table_uri = self.begin_parts(table, schema, [key])
+
+        def write(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            seen: Counter[str] = Counter()
+            file = write_file(table_uri, key, rows(iter(batches), seen))
+            yield pa.record_batch({"report": [json.dumps([file, seen])]})
+
+        written = frame.mapInArrow(write, "report string").toArrow()
+        reports = [json.loads(report) for report in written["report"].to_pylist()]
+        self.finish_parts(table, {key: PartFacts()}, [DataFile(*file) for file, _ in reports if file])
+        self.use_parts(table, [key])
+        return sum((Counter(seen) for _, seen in reports), Counter())
+
+    def finished_parts(self, keys: Iterable[str]) -> dict[str, PartFacts]:
         """The facts of those parts that this run or an earlier one has finished, and that are still whole."""
         ledger, stored = self._workspace.outputs(), StoredRows(self._store)
         parts = (ledger[key] for key in keys if key in ledger)
-        return {part.key: part.facts for part in parts if not stored.lost(part.tables, part.created)}
+        whole = (part for part in parts if not stored.lost(part.tables, part.created))
+        return {part.key: from_json(PartFacts, part.facts) for part in whole}
 
     def begin_parts(self, table: str, schema: pa.Schema, keys: Sequence[str]) -> str:
         """Make a table ready for these parts, and return the URI under which tasks put their files."""
@@ -129,15 +173,13 @@ class Job:
         self._store.create(table, schema)
         return self._store.location(table)
 
-    def finish_parts(
-        self, table: str, facts: Mapping[str, dict[str, Any]], files: Sequence[DataFile] = ()
-    ) -> None:
+    def finish_parts(self, table: str, facts: Mapping[str, PartFacts], files: Sequence[DataFile]) -> None:
         """Commit the parts' files, then mark the parts as finished. Only then do their rows count."""
         self._lease.check()
         self._store.add_files(table, files)
         filled = {file.key for file in files}
         self._workspace.record(
-            Output(key, PART, {table: [key]} if key in filled else {}, facts[key]) for key in facts
+            Output(key, PART, {table: [key]} if key in filled else {}, to_json(facts[key])) for key in facts
         )
 
     def use_parts(self, table: str, keys: Sequence[str]) -> None:
@@ -158,7 +200,7 @@ class Job:
         log.print(f"  {printable(redact(text))}", style="dim")
 
     def metric(self, name: str, value: float | None, step: int = 0) -> None:
-        """A figure for MLflow. An undefined one has no point to plot."""
+        """Record a figure for MLflow, unless it is undefined."""
         if value is not None and math.isfinite(value):
             self.output.metrics.append((name, float(value), int(step)))
 
@@ -174,10 +216,6 @@ class Job:
 
     @contextmanager
     def phase(self, name: str, description: str) -> Iterator[None]:
-        """A block that is timed, with a bar that follows Spark's tasks."""
+        """Time a block as `timed` does, and show a progress bar that follows Spark's tasks."""
         with self.timed(name), self.progress(description):
             yield
-
-    def _append(self, table: str, rows: "DataFrame | pa.Table") -> None:
-        self._store.claim(table)
-        (self._store if isinstance(rows, pa.Table) else self._engine).append(table, rows)

@@ -11,21 +11,20 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from adnoun.core.errors import UserError
-from adnoun.core.pair_batches import SCHEMA, Facts
+from adnoun.core.pair_batches import SCHEMA, PartFacts
 from adnoun.core.wording import indented, some
 from adnoun.counts.count_tables import read_counts, within_years
-from adnoun.counts.overlap.search import Counted, Overlap, find_overlaps
+from adnoun.counts.overlap.search import ComparedSource, Overlap, find_overlaps
 from adnoun.io.files import filesystem
 from adnoun.ngrams.formats import Format
 from adnoun.ngrams.google import recognise
 from adnoun.ngrams.reading import first_pairs, read_format
-from adnoun.ngrams.sources import Source
+from adnoun.ngrams.sources import CountSource
 from adnoun.settings.counts import CountsSettings
+from adnoun.spark.driver_limits import fits_driver
 from adnoun.stages.job import Job
-from adnoun.workspace.store import OUTPUT
+from adnoun.workspace.store import key_of
 
-# So many stored rows, or sources, are compared faster than a JVM starts.
-_DRIVER_ROWS, _DRIVER_SOURCES = 20_000_000, 2000
 # A smaller table is read to its end about as quickly as its start.
 _SMALL_TABLE_BYTES = 1 << 18
 _FIRST_ROWS = 4096
@@ -33,11 +32,13 @@ _CONNECTIONS = 8
 _ADD = 'If they really count different occurrences, set counts.overlap = "add".'
 
 
-def without_identical(counts: CountsSettings, sources: Sequence[Source]) -> tuple[list[Source], list[str]]:
+def without_identical(
+    counts: CountsSettings, sources: Sequence[CountSource]
+) -> tuple[list[CountSource], list[str]]:
     """The sources to read, and a line about each file that is left out because it has another's bytes."""
     if counts.overlap == "add":
         return list(sources), []
-    firsts: dict[object, Source] = {}
+    firsts: dict[object, CountSource] = {}
     copies = {}
     for source in sources:
         first = firsts.setdefault(source.content or source, source)
@@ -52,7 +53,7 @@ def without_identical(counts: CountsSettings, sources: Sequence[Source]) -> tupl
     return [source for source in sources if source not in copies], list(copies.values())
 
 
-def refuse_overlapping_starts(counts: CountsSettings, sources: Sequence[Source]) -> None:
+def refuse_overlapping_starts(counts: CountsSettings, sources: Sequence[CountSource]) -> None:
     """Compare the first rows of the larger sources, which finds many an overlap before hours of reading."""
     listed = [source for source in sources if not source.problem]
     # Where copies are allowed, only the whole rows can tell a copy from an overlap.
@@ -61,25 +62,29 @@ def refuse_overlapping_starts(counts: CountsSettings, sources: Sequence[Source])
     listed = [source for source in listed if not source.is_published]
     with ThreadPoolExecutor(_CONNECTIONS) as pool:
         starts = list(pool.map(partial(_first_rows, counts), listed))
-    compared = [Counted(source.name, start.copy) for source, start in zip(listed, starts, strict=True)]
+    compared = [ComparedSource(source.name, start.copy) for source, start in zip(listed, starts, strict=True)]
     if overlaps := find_overlaps(compared, whole=False):
         raise _refusal([_described(overlap, compared) for overlap in overlaps], may_be_copies=True)
 
 
-def without_copies(job: Job, parts: Mapping[Source, Facts]) -> tuple[dict[Source, Facts], list[str]]:
+def without_copies(
+    job: Job, parts: Mapping[CountSource, PartFacts]
+) -> tuple[dict[CountSource, PartFacts], list[str]]:
     """The stored parts that count, and a line about each copy that does not. Refuses any other overlap."""
     mode = job.settings.counts.overlap
-    sources = [source for source, facts in parts.items() if facts.get("rows")]
+    sources = [source for source, facts in parts.items() if facts.rows]
     if mode == "add" or len(sources) < 2:
         return dict(parts), []
-    names, matches = Counter(s.google for s in sources), Counter(parts[s]["matches"] for s in sources)
+    names, matches = Counter(s.google for s in sources), Counter(parts[s].matches for s in sources)
     # Google's shards share no row with each other, unless one is another's copy.
-    distinct = {s for s in sources if s.google and names[s.google] == matches[parts[s]["matches"]] == 1}
+    distinct = {s for s in sources if s.google and names[s.google] == matches[parts[s].matches] == 1}
     if len(distinct) == len(sources):
         return dict(parts), []
     files = _files(job, [source.key for source in sources])
-    compared = [Counted(s.name, partial(_stored_rows, files[s.key]), s not in distinct) for s in sources]
-    overlaps = _search(job, compared, sum(parts[source]["rows"] for source in sources))
+    compared = [
+        ComparedSource(s.name, partial(_stored_rows, files[s.key]), s not in distinct) for s in sources
+    ]
+    overlaps = _search(job, compared, sum(parts[source].rows or 0 for source in sources))
     if refused := [overlap for overlap in overlaps if mode == "stop" or overlap.kind != "copy"]:
         lines = [_described(overlap, compared) for overlap in refused]
         raise _refusal(lines, may_be_copies=all(overlap.kind == "copy" for overlap in refused))
@@ -95,11 +100,13 @@ def refuse_counts_of_the_texts(job: Job) -> None:
     texts, stored = (job.tables(step).keys.get("pairs", []) for step in ("corpus", "ingest"))
     files = _files(job, [*texts, *stored])
     compared = [
-        Counted("the texts in corpus.sources", partial(_stored_rows, [u for k in texts for u in files[k]]))
+        ComparedSource(
+            "the texts in corpus.sources", partial(_stored_rows, [u for k in texts for u in files[k]])
+        )
     ]
     for key in stored:
         name = next(_stored_rows(files[key], ["source"]))["source"][0].as_py()
-        compared.append(Counted(name, partial(_stored_rows, files[key]), not recognise(name)))
+        compared.append(ComparedSource(name, partial(_stored_rows, files[key]), not recognise(name)))
     if overlaps := _search(job, compared, job.tables().dataset("pairs").count_rows()):
         lines = [_described(overlap, compared) for overlap in overlaps]
         raise UserError(
@@ -108,13 +115,13 @@ def refuse_counts_of_the_texts(job: Job) -> None:
         )
 
 
-def _may_hold_pairs(source: Source, counts: CountsSettings) -> bool:
+def _may_hold_pairs(source: CountSource, counts: CountsSettings) -> bool:
     with suppress(UserError):  # reading the source will report it
         return read_format(source.location, counts.retry_policy) not in (Format.TOTALS, Format.EMPTY)
     return False
 
 
-def _first_rows(counts: CountsSettings, source: Source) -> list[pa.RecordBatch]:
+def _first_rows(counts: CountsSettings, source: CountSource) -> list[pa.RecordBatch]:
     with suppress(UserError):  # reading the source will report it
         layout = read_format(source.location, counts.retry_policy)
         if layout in (Format.SHARD_2012, Format.SHARD_2020):
@@ -131,8 +138,8 @@ def _first_rows(counts: CountsSettings, source: Source) -> list[pa.RecordBatch]:
 def _files(job: Job, keys: Sequence[str]) -> dict[str, list[str]]:
     """Each part's files in the table `pairs`."""
     files = defaultdict(list)
-    for uri in job.tables().store.snapshot("pairs", keys)[0]:
-        files[uri.split("/")[-2].removeprefix(f"{OUTPUT}=")].append(uri)
+    for uri in job.tables().store.files("pairs", keys)[0]:
+        files[key_of(uri)].append(uri)
     return files
 
 
@@ -145,21 +152,20 @@ def _stored_rows(uris: Iterable[str], columns: Sequence[str] = SCHEMA.names) -> 
                 yield from file.read_row_group(group, columns, use_threads=False).to_batches()
 
 
-def _search(job: Job, compared: Sequence[Counted], rows: int) -> list[Overlap]:
-    if rows <= _DRIVER_ROWS and len(compared) <= _DRIVER_SOURCES and not job.settings.spark.partitions:
+def _search(job: Job, compared: Sequence[ComparedSource], rows: int) -> list[Overlap]:
+    if fits_driver(job.settings, compared_rows=rows, compared_sources=len(compared)):
         return find_overlaps(compared)
 
     def in_tasks(function: Callable[[Any], Any], items: Sequence[Any]) -> Iterable[Any]:
         tasks = min(len(items), 2 * job.partitions)
-        # Sources of like size lie side by side, so they are dealt out like cards.
-        groups = [items[first::tasks] for first in range(tasks)]
-        return job.spark.sparkContext.parallelize(groups, tasks).map(function).collect()
+        # Sources of like size lie side by side, so the tasks take them in turn.
+        return job.in_tasks(function, [items[first::tasks] for first in range(tasks)])
 
     with job.progress("Looking for counts that two sources share"):
         return find_overlaps(compared, in_tasks)
 
 
-def _described(overlap: Overlap, compared: Sequence[Counted]) -> str:
+def _described(overlap: Overlap, compared: Sequence[ComparedSource]) -> str:
     name, others = compared[overlap.source].name, some([compared[at].name for at in overlap.others], 5)
     if (row := overlap.example) is None:
         return f"{name} holds the same as {others}"

@@ -14,8 +14,8 @@ def build(job: Job) -> None:
         raise NotEnoughData("The chaining study scored no novel pairs.")
     facts, settings = ChainFacts.load(job.upstream), job.settings.chaining
     widest = max(facts.sets, key=lambda name: facts.sets[name].adjectives)
-    novel_pairs = job.arrow("novel_pairs", filter=pc.field("set") == widest)
-    rows = with_compositionality(novel_pairs, job.arrow("phrases", ["phrase", "compositionality"]))
+    novel_pairs = job.tables().arrow("novel_pairs", filter=pc.field("set") == widest)
+    rows = with_compositionality(novel_pairs, job.tables().arrow("phrases", ["phrase", "compositionality"]))
     if not len(rows):
         raise NotEnoughData("No phrase with a compositionality was a novel pair in a scored period.")
     found = correlations(rows, facts.models, settings.resamples, settings.seed)

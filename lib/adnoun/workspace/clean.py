@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from posixpath import basename
 
 from adnoun.core.errors import UserError
 from adnoun.core.urls import redact
@@ -75,12 +75,12 @@ def _survey(
     dropped = (set(ledger) if unfinished else released & set(ledger)) - _named(staying)
     live = _named(output for key, output in ledger.items() if key not in dropped)
     # A study may name one of our data files as its source. Their names are unique.
-    inputs = {_name(path) for path in files_read(workspace)}
+    inputs = {basename(path) for path in files_read(workspace)}
     files = {
         path: size
         for table in store.own_tables()
         for path, size in _spare_files(store, table, live)
-        if _name(path) not in inputs
+        if basename(path) not in inputs
     }
     return Cleaned([run for run in runs if run.id in doomed], dropped, dict(sorted(files.items()))), live
 
@@ -104,13 +104,13 @@ def _spare_files(store: TableStore, table: str, live: Collection[str]) -> Iterat
     """The path and size of each of our files in a table that holds no live rows."""
     delta = store.open(table)
     columns = [field.name for field in delta.schema().fields] if delta else None
-    committed = set(map(_name, delta.file_uris())) if delta else set()
+    committed = set(map(basename, delta.file_uris())) if delta else set()
     for folder in _key_folders(store, table):
-        is_live = _name(folder).partition("=")[2] in live
+        is_live = basename(folder).partition("=")[2] in live
         if is_live and delta is None:
             continue
-        for file in _entries(store, f"{store.root}/{folder}", "file"):
-            name = _name(file["name"])
+        for file in store.entries(folder, "file"):
+            name = basename(file["name"])
             # A checksum stays as long as its file does.
             is_needed = is_live and name.removeprefix(".").removesuffix(".crc") in committed
             if not is_needed and is_data_file(store.fs, file["name"], columns):
@@ -139,17 +139,5 @@ def _remove(store: TableStore, cleaned: Cleaned, live: set[str]) -> None:
 
 
 def _key_folders(store: TableStore, table: str) -> list[str]:
-    names = (_name(folder["name"]) for folder in _entries(store, f"{store.root}/{table}", "directory"))
+    names = (basename(folder["name"]) for folder in store.entries(table, "directory"))
     return [f"{table}/{name}" for name in names if is_key_folder(name, table)]
-
-
-def _entries(store: TableStore, folder: str, kind: str) -> list[dict[str, Any]]:
-    """A folder's files or its subfolders. adnoun makes no links, so it neither follows nor removes them."""
-    with suppress(FileNotFoundError):  # an object store may still list a folder that has been emptied
-        listed = store.fs.ls(folder, detail=True)
-        return [entry for entry in listed if entry["type"] == kind and not entry.get("islink")]
-    return []
-
-
-def _name(path: str) -> str:
-    return path.rpartition("/")[2]

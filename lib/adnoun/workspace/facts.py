@@ -14,33 +14,74 @@ class StepFacts:
     @classmethod
     def load(cls, outputs: Mapping[str, Output]) -> Self:
         """This step's facts, from a run's `outputs` or a job's `upstream`."""
-        return _loaded(cls, outputs[cls.step].facts)
+        return from_json(cls, outputs[cls.step].facts)
 
     def store(self, output: Output) -> None:
-        output.facts.update(_stored(self))
+        output.facts.update(to_json(self))
 
 
-def _stored(value: Any) -> Any:
+def to_json(value: Any) -> Any:
     """A value in its JSON form. A field that is None by default is left out while it is None."""
     if isinstance(value, dict):
-        return {name: _stored(each) for name, each in value.items()}
+        return {name: to_json(each) for name, each in value.items()}
     if is_dataclass(value):
         given = ((f, getattr(value, f.name)) for f in fields(value))
-        return {f.name: _stored(each) for f, each in given if each is not None or f.default is not None}
+        return {f.name: to_json(each) for f, each in given if each is not None or f.default is not None}
     return value
 
 
-def _loaded(kind: Any, value: Any) -> Any:
+def from_json(kind: Any, value: Any) -> Any:
     """A JSON value as the type `kind`. Keys that no field names, such as a step's timings, are left out."""
     if get_origin(kind) is dict:
-        return {name: _loaded(get_args(kind)[1], each) for name, each in value.items()}
+        return {name: from_json(get_args(kind)[1], each) for name, each in value.items()}
     if isinstance(kind, type) and is_dataclass(kind):
-        return kind(**{f.name: _loaded(f.type, value[f.name]) for f in fields(kind) if f.name in value})
+        return kind(**{f.name: from_json(f.type, value[f.name]) for f in fields(kind) if f.name in value})
     return value
+
+
+@dataclass(frozen=True)
+class CorpusFacts(StepFacts):
+    """`years` are the first and the last, if any text has one. `formats` counts the files of each format."""
+
+    step = "corpus"
+    documents: int
+    sentences: int
+    tokens: int
+    pairs: int
+    reprinted_documents: int
+    reprinted_sentences: int
+    years: list[int] | None
+    undated_sentences: int
+    formats: dict[str, int]
+    paired_by: list[str]
+    tagger: str | None
+
+
+@dataclass(frozen=True)
+class IngestFacts(StepFacts):
+    """`totals` is whether the table of that name was written. Each source has its own `PartFacts`."""
+
+    step = "ingest"
+    totals: bool
+    sources: int
+    rows: int
+    matches: int
+
+
+@dataclass(frozen=True)
+class CountsFacts(StepFacts):
+    """`years` pairs each year with its matches. `dropped` counts the matches outside the vocabulary."""
+
+    step = "counts"
+    years: list[tuple[int, int]]
+    matches: int
+    dropped: int
+    dropped_share: float
+    undated: int
 
 
 @dataclass(frozen=True, kw_only=True)
-class SourceFacts:
+class VectorFacts:
     """One source of vectors. `kind` is "counts", "text" or "files"; only text has a number of `tokens`."""
 
     method: str
@@ -55,7 +96,7 @@ class SourceFacts:
 @dataclass(frozen=True)
 class EmbedFacts(StepFacts):
     step = "embed"
-    sources: dict[str, SourceFacts]
+    sources: dict[str, VectorFacts]
 
 
 @dataclass(frozen=True)

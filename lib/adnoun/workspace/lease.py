@@ -16,6 +16,7 @@ from typing import Self
 
 import psutil
 
+from adnoun.core.accidents import explaining_os_errors
 from adnoun.core.errors import UserError
 from adnoun.core.urls import redact
 from adnoun.io.ownership import LEASES, could_be_lease, first_bytes, is_lease
@@ -39,15 +40,9 @@ class Lease:
         self._number = 0
 
     def __enter__(self) -> Self:
-        try:
+        cure = "Make the workspace writable, or use another."
+        with explaining_os_errors(f"Cannot write {self._store.location(LEASES)}", cure):
             self._take()
-        except OSError as error:
-            raise UserError(
-                redact(
-                    f"Cannot write {self._store.location(LEASES)}: {error.strerror or error}. "
-                    "Make the workspace writable, or use another."
-                )
-            ) from None
         self._renewal.start()
         return self
 

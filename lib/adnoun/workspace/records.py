@@ -3,23 +3,19 @@
 import glob
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-import pyarrow as pa
-
 from adnoun.core.errors import UserError
 from adnoun.core.urls import is_remote, redact, redact_values
-from adnoun.core.wording import did_you_mean
 from adnoun.workspace.store import TableStore
 from adnoun.workspace.stored_rows import StoredRows
+from adnoun.workspace.tables import Tables
 
 if TYPE_CHECKING:
-    import pyarrow.dataset as ds
-
     from adnoun.settings import Settings
 
 # The step of an output that is a part.
@@ -63,36 +59,6 @@ class Output:
         return cls(row["key"], row["step"], created=row["created"], **json.loads(row["details"]))
 
 
-class Tables:
-    """The rows that some outputs hold."""
-
-    def __init__(self, store: TableStore, outputs: Iterable[Output]) -> None:
-        self.store = store
-        self.keys: dict[str, list[str]] = {}
-        for output in outputs:
-            for table, keys in output.tables.items():
-                self.keys.setdefault(table, []).extend(keys)
-
-    def keys_of(self, table: str) -> list[str]:
-        if table not in self.keys:
-            guess = did_you_mean(table, self.keys)
-            raise UserError(
-                f"This run has no table {table}.{guess} It has: {', '.join(sorted(self.keys)) or 'none'}. "
-                "`adnoun runs` lists the other runs, and --run chooses one."
-            )
-        return self.keys[table]
-
-    def dataset(self, table: str) -> "ds.Dataset":
-        """A table, unread, to filter or stream."""
-        return self.store.dataset(table, self.keys_of(table))
-
-    def arrow(
-        self, table: str, columns: list[str] | None = None, filter: "ds.Expression | None" = None
-    ) -> pa.Table:
-        """A table, or some of its columns and rows, in memory."""
-        return self.dataset(table).to_table(columns=columns, filter=filter)
-
-
 class Run(Tables):
     """One execution of a study or a stage, and the outputs that it used."""
 
@@ -109,7 +75,7 @@ class Run(Tables):
         self.stored_settings: dict[str, Any] = redact_values(json.loads(row["settings"]))
         named = json.loads(row["outputs"])
         self.outputs = {step: ledger[key] for step, key in named.items() if key in ledger}
-        super().__init__(store, self.outputs.values())
+        super().__init__(store, (output.tables for output in self.outputs.values()))
         self._stored = StoredRows(store)
 
     def keys_of(self, table: str) -> list[str]:
@@ -128,11 +94,6 @@ class Run(Tables):
         from adnoun.settings import Settings
 
         return Settings.model_validate(self.relocated(self.stored_settings) | {"workspace": self.store.uri})
-
-    def input_paths(self) -> set[str]:
-        """The files that the run read, both where they lay then and where they lie now."""
-        then = (file["uri"] for output in self.outputs.values() for file in output.inputs)
-        return {*then, *self.inputs()}
 
     def inputs(self) -> dict[str, dict[str, Any]]:
         """The size and version of each file that the run read, by the place where it lies now."""

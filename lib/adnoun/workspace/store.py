@@ -3,11 +3,12 @@
 import json
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from contextlib import suppress
+from posixpath import basename
+from typing import Any, NamedTuple
 
 import pyarrow as pa
-from deltalake import DeltaTable, WriterProperties, write_deltalake
+from deltalake import DeltaTable, QueryBuilder, Schema, WriterProperties, write_deltalake
 from deltalake.exceptions import DeltaError, TableNotFoundError
 from deltalake.transaction import AddAction
 
@@ -23,9 +24,6 @@ from adnoun.io.ownership import (
     is_key_folder,
 )
 
-if TYPE_CHECKING:
-    import pyarrow.dataset as ds
-
 # The partition column of every table but the two ledgers.
 OUTPUT = "output"
 # Small enough for Parquet's statistics to skip most of a sorted table.
@@ -33,8 +31,7 @@ _ROW_GROUP_ROWS, _ROW_GROUP_BYTES = 1 << 17, 4 << 20
 _MOVE_IT = "Move it away, or set workspace to another folder."
 
 
-@dataclass(frozen=True)
-class DataFile:
+class DataFile(NamedTuple):
     """A Parquet file of one output's rows. Its path is relative to its table's folder."""
 
     key: str
@@ -63,11 +60,16 @@ class TableStore:
     def location(self, table: str) -> str:
         return f"{self.uri}/{table}"
 
+    def entries(self, folder: str, kind: str) -> list[dict[str, Any]]:
+        """A folder's files or subfolders, without links: adnoun makes none, so it follows or removes none."""
+        with suppress(FileNotFoundError):  # an object store may still list a folder that has been emptied
+            listed = self.fs.ls(f"{self.root}/{folder}".rstrip("/"), detail=True)
+            return [entry for entry in listed if entry["type"] == kind and not entry.get("islink")]
+        return []
+
     def own_tables(self) -> list[str]:
         """The tables of outputs that adnoun made here. A user's table, a copy or a link is none of them."""
-        listed = self.fs.ls(self.root, detail=True)
-        folders = (entry for entry in listed if entry["type"] == "directory" and not entry.get("islink"))
-        names = {entry["name"].rpartition("/")[2] for entry in folders} - set(LEDGER_COLUMNS)
+        names = {basename(entry["name"]) for entry in self.entries("", "directory")} - set(LEDGER_COLUMNS)
         named_by_us = (name for name in names if name in UNMARKED_TABLES or self._marked_as(name) == name)
         return sorted(name for name in named_by_us if not self._is_foreign(name))
 
@@ -100,32 +102,20 @@ class TableStore:
                 redact(f"Cannot read {self.location(table)} as a Delta table ({cause}). {_MOVE_IT}")
             ) from None
 
-    def snapshot(self, table: str, keys: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
-        """The data files of these outputs, and the schema of their columns in Spark's JSON form."""
+    def files(self, table: str, keys: Sequence[str]) -> tuple[list[str], Schema]:
+        """The URIs of these outputs' Parquet files, and the columns that they hold."""
         delta = self._existing(table)
-        schema = json.loads(delta.schema().to_json())
-        schema["fields"] = [field for field in schema["fields"] if field["name"] != OUTPUT]
-        return self._files(delta, keys), schema
+        uris = delta.file_uris(file_pruning_predicate=[(OUTPUT, "in", list(keys))]) if keys else []
+        return sorted(uris), Schema([field for field in delta.schema().fields if field.name != OUTPUT])
 
-    def dataset(self, table: str, keys: Sequence[str]) -> "ds.Dataset":
-        """The rows of these outputs, unread."""
-        import pyarrow.dataset as ds
-
-        delta = self._existing(table)
-        schema = pa.schema(field for field in pa.schema(delta.schema().to_arrow()) if field.name != OUTPUT)
-        paths = [self.fs._strip_protocol(uri) for uri in self._files(delta, keys)]
-        return ds.dataset(paths, schema, format="parquet", filesystem=self.fs if self._options else None)
-
-    def rows(self, ledger: str) -> list[dict[str, Any]]:
-        """All of a small, unpartitioned table."""
-        from deltalake import QueryBuilder
-
+    def ledger_rows(self, ledger: str) -> list[dict[str, Any]]:
+        """Every row of `runs` or of `outputs`. All other tables are read through `Tables`."""
         delta = self.open(ledger)
         if delta is None:
             return []
         if not _has_our_form(ledger, delta):
             raise self._not_ours(ledger)
-        return pa.table(QueryBuilder().register("ledger", delta).execute("select * from ledger")).to_pylist()
+        return run_sql(delta, "select * from stored").read_all().to_pylist()
 
     def append(self, table: str, rows: pa.Table) -> None:
         """Commit rows that the driver holds. They carry their output's key, unless the table is a ledger."""
@@ -203,9 +193,15 @@ class TableStore:
     def _existing(self, table: str) -> DeltaTable:
         return DeltaTable(self.location(table), storage_options=self._options)
 
-    @staticmethod
-    def _files(delta: DeltaTable, keys: Sequence[str]) -> list[str]:
-        return sorted(delta.file_uris(file_pruning_predicate=[(OUTPUT, "in", list(keys))])) if keys else []
+
+def run_sql(delta: DeltaTable, query: str) -> pa.RecordBatchReader:
+    """The answer of deltalake's own engine to a query that calls the table `stored`."""
+    return pa.RecordBatchReader.from_stream(QueryBuilder().register("stored", delta).execute(query))
+
+
+def key_of(path: str) -> str:
+    """The key of the output whose folder holds this file."""
+    return path.split("/")[-2].removeprefix(f"{OUTPUT}=")
 
 
 def _keys(delta: DeltaTable) -> set[str]:

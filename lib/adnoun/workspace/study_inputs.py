@@ -11,7 +11,7 @@ from adnoun.workspace.workspace import Workspace
 def files_read(workspace: Workspace) -> set[str]:
     """The files that any run or finished step has read, both where they lay then and where they lie now."""
     paths = {file["uri"] for output in workspace.outputs().values() for file in output.inputs}
-    return paths.union(*(run.input_paths() for run in workspace.runs()))
+    return paths.union(*(run.inputs() for run in workspace.runs()))
 
 
 def study_inputs(uri: str, conf: str | None, search_folders: bool) -> Iterator[str]:

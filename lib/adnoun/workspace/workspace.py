@@ -77,13 +77,13 @@ class Workspace:
 
     def outputs(self) -> dict[str, Output]:
         """Every finished output by its key."""
-        rows = sorted(self.store.rows(OUTPUTS), key=lambda row: row["created"])
+        rows = sorted(self.store.ledger_rows(OUTPUTS), key=lambda row: row["created"])
         return {row["key"]: Output.from_row(row) for row in rows}
 
     def runs(self) -> list[Run]:
         """Every run, failed ones too, oldest first."""
         # In this order, a run published meanwhile cannot name an output that we have not seen.
-        rows = sorted(self.store.rows(RUNS), key=lambda row: row["ended"])
+        rows = sorted(self.store.ledger_rows(RUNS), key=lambda row: row["ended"])
         ledger = self.outputs()
         return [Run(self.store, row, ledger) for row in rows]
 
@@ -117,7 +117,7 @@ class Workspace:
         error: str = "",
         failed_step: str = "",
     ) -> Run:
-        """The one commit that makes a run visible."""
+        """Add a run to the table `runs`, and return it. This one commit makes its results visible."""
         row = {
             "run_id": secrets.token_hex(4),
             "name": settings["name"],

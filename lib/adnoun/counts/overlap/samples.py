@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adnoun.core.fingerprint import scrambled
-from adnoun.core.pair_batches import SCHEMA
+from adnoun.core.pair_batches import SCHEMA, add_up
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,7 @@ def take_sample(batches: Iterable[pa.RecordBatch], size: int) -> Sample:
             limit = smallest[size - 1]
         chosen = np.flatnonzero(keys <= limit)
         kept.append(pa.table(batch.take(chosen)).cast(SCHEMA).append_column("row_key", [keys[chosen]]))
-    groups = pa.concat_tables(kept).group_by(["row_key", *SCHEMA.names[:3]], use_threads=False)
-    rows = groups.aggregate([("count", "sum")]).rename_columns({"count_sum": "count"})
-    rows = rows.sort_by("row_key").slice(0, size)
+    rows = add_up(pa.concat_tables(kept), ["row_key", *SCHEMA.names[:3]]).sort_by("row_key").slice(0, size)
     return Sample(rows.sort_by([(name, "ascending") for name in SCHEMA.names[:3]]), checksum % 2**64)
 
 

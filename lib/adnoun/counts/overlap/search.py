@@ -27,8 +27,8 @@ Spread = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 
 
 @dataclass(frozen=True)
-class Counted:
-    """A source's rows. One that is not `is_sampled` is compared only with those that are."""
+class ComparedSource:
+    """A source to compare, and how to read its rows. Two that are not sampled are never compared."""
 
     name: str
     read: Callable[[], Iterable[pa.RecordBatch]]
@@ -37,7 +37,7 @@ class Counted:
 
 @dataclass(frozen=True)
 class Overlap:
-    """The source at this place in the list is a copy of another, shares rows with it, or sums others."""
+    """A finding that one source copies, shares rows with or sums others, each given by its index."""
 
     kind: Literal["copy", "rows", "sums"]
     source: int
@@ -50,7 +50,7 @@ def in_one_process(function: Callable[[Any], Any], items: Sequence[Any]) -> Iter
 
 
 def find_overlaps(
-    sources: Sequence[Counted], spread: Spread = in_one_process, whole: bool = True
+    sources: Sequence[ComparedSource], spread: Spread = in_one_process, whole: bool = True
 ) -> list[Overlap]:
     """The copies, each with the first source like it, and then the overlaps among the other sources.
 
@@ -79,7 +79,7 @@ def find_overlaps(
     return [*copies.values(), *_overlaps(probes, findings, rows)]
 
 
-def _sample(size: int, sources: Iterable[tuple[int, Counted]]) -> list[tuple[int, Sample]]:
+def _sample(size: int, sources: Iterable[tuple[int, ComparedSource]]) -> list[tuple[int, Sample]]:
     return [(at, take_sample(source.read(), size)) for at, source in sources]
 
 
@@ -105,7 +105,7 @@ class _Findings:
 
 
 class _Probes:
-    """All the samples end to end, without their words, as each task gets them."""
+    """The samples of all sources, joined and without their words, which a task looks up in its sources."""
 
     def __init__(
         self, rows: pa.Table, sources: list[int], sizes: list[int], comparisons: int, lenient: bool
@@ -117,7 +117,7 @@ class _Probes:
         self._worth = 0.1 - np.log(chance_if_unrelated(self.counts))
         self._comparisons, self._lenient = comparisons, lenient
 
-    def look_up(self, sources: Iterable[tuple[int, Counted]]) -> _Findings:
+    def look_up(self, sources: Iterable[tuple[int, ComparedSource]]) -> _Findings:
         findings = _Findings(len(self.counts))
         for at, source in sources:
             self._compare(at, counts_of(source.read(), self._keys)[self._places], findings)

@@ -6,13 +6,14 @@ import re
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import IO
 
 from adnoun.core.errors import UserError
 from adnoun.core.urls import file_name, is_web, redact
 from adnoun.io import files
 from adnoun.io.listing.archive_entries import DAMAGE, Entry, entries
-from adnoun.io.listing.skipping import Reason, Rules, Skipped, readable
+from adnoun.io.listing.skipping import Reason, Skipped, SkipRules, readable
 from adnoun.io.listing.walking import InputFile, walk
 from adnoun.io.web.downloads import local_copy
 
@@ -25,7 +26,7 @@ _ARCHIVE = re.compile(r"\.(zip|tar(\.\w+)?|tgz|tbz2?|txz)$", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class PackedFile:
-    """A file in an archive, perhaps within further archives, which are then the first of `paths`.
+    """A file in an archive. `paths` names any inner archives that hold it, and then the file.
 
     `place` has the number of the entry for each of `paths`.
     """
@@ -40,7 +41,7 @@ class PackedFile:
 
 
 @dataclass
-class Contents:
+class ArchiveContents:
     """The files to read in an archive, in its own order, and what is left out.
 
     `links` has the paths of the links to those files.
@@ -59,9 +60,9 @@ def without_archive_suffix(path: str) -> str:
     return _ARCHIVE.sub("", path)
 
 
-def contents(archive: InputFile, rules: Rules, nested: bool = True) -> Contents:
+def contents(archive: InputFile, rules: SkipRules, nested: bool = True) -> ArchiveContents:
     """List an archive and, if `nested`, the archives in it. A tar is read to its end, and so checked."""
-    listing = _Listing(archive, rules, nested)
+    listing = _ArchiveLister(archive, rules, nested)
     with _reading(archive, (), rules), _open(archive.uri) as stream:
         listing.add(stream, (), ())
     listing.found.files.sort(key=lambda file: file.place)
@@ -70,9 +71,9 @@ def contents(archive: InputFile, rules: Rules, nested: bool = True) -> Contents:
 
 
 def open_each(
-    archive: InputFile, wanted: Iterable[PackedFile], rules: Rules
+    archive: InputFile, wanted: Iterable[PackedFile], rules: SkipRules
 ) -> Generator[tuple[PackedFile, IO[bytes]], None, None]:
-    """Each of these files with its bytes, in one pass. Throw errors from reading them into the generator."""
+    """Yield each wanted file with its bytes, in one pass. Throw read errors into the generator."""
     by_place = {file.place: file for file in wanted}
     inner_archives = {place[:depth] for place in by_place for depth in range(1, len(place))}
 
@@ -94,13 +95,14 @@ def open_each(
         raise UserError(f"{_label(archive.uri, ())} changed while it was being read. Run again.")
 
 
-class _Listing:
-    """Gathers the `Contents` of an archive."""
+class _ArchiveLister:
+    """Gathers the `ArchiveContents` of an archive."""
 
-    def __init__(self, archive: InputFile, rules: Rules, nested: bool) -> None:
-        self.found = Contents()
+    def __init__(self, archive: InputFile, rules: SkipRules, nested: bool) -> None:
+        self.found = ArchiveContents()
         self._archive, self._rules, self._nested = archive, rules, nested
         self._nested_files = 0
+        self._refusal = partial(_refusal, archive, rules)
 
     def add(self, stream: IO[bytes], within: tuple[str, ...], place: tuple[int, ...]) -> None:
         """Take the entries of the archive that lies at the paths `within`."""
@@ -176,12 +178,9 @@ class _Listing:
     def _skip(self, paths: tuple[str, ...], reason: Reason) -> None:
         self.found.skipped.append(Skipped("/".join([self._archive.name, *paths]), reason))
 
-    def _refusal(self, paths: tuple[str, ...], cause: str, cure: str) -> UserError:
-        return _refusal(self._archive, paths, self._rules, cause, cure)
-
 
 def _folders_of(path: str) -> list[str]:
-    """a/b/c lies in a and a/b."""
+    """The folders around a path: "a" and "a/b" for "a/b/c"."""
     return [path[: slash.start()] for slash in re.finditer("/", path)]
 
 
@@ -189,7 +188,9 @@ def _label(uri: str, paths: tuple[str, ...]) -> str:
     return " in ".join([*reversed(paths), readable(redact(uri))])
 
 
-def _refusal(archive: InputFile, paths: tuple[str, ...], rules: Rules, cause: str, cure: str) -> UserError:
+def _refusal(
+    archive: InputFile, rules: SkipRules, paths: tuple[str, ...], cause: str, cure: str
+) -> UserError:
     label = ("" if paths else "the archive ") + _label(archive.uri, paths)
     return rules.refusal(label, "/".join([archive.name, *paths]) if paths else "", cause, cure)
 
@@ -204,15 +205,15 @@ def _open(uri: str) -> IO[bytes]:
 
 
 @contextmanager
-def _reading(archive: InputFile, paths: tuple[str, ...], rules: Rules) -> Iterator[None]:
+def _reading(archive: InputFile, paths: tuple[str, ...], rules: SkipRules) -> Iterator[None]:
     """Turns the errors of a damaged archive into a message."""
     try:
         yield
     except FileNotFoundError:
-        raise _refusal(archive, paths, rules, "there is no such file", "Put it back") from None
+        raise _refusal(archive, rules, paths, "there is no such file", "Put it back") from None
     except DAMAGE as error:
         cause = redact(str(error)).rstrip(".") or "it is cut short"
-        raise _refusal(archive, paths, rules, cause, "Get a new copy") from None
+        raise _refusal(archive, rules, paths, cause, "Get a new copy") from None
 
 
 @dataclass(frozen=True)
@@ -242,7 +243,7 @@ class Member:
             return
         path = self.inner
         for _ in range(_MAX_LINKS_IN_A_ROW):
-            with _reading(InputFile(self.uri, None, ""), (path,), Rules()), _open(self.uri) as stream:
+            with _reading(InputFile(self.uri, None, ""), (path,), SkipRules()), _open(self.uri) as stream:
                 found = _entries(stream, self.uri, ())
                 if (entry := next((entry for entry in found if entry.path == path), None)) is None:
                     break
@@ -261,7 +262,7 @@ def members(location: str) -> list[Member]:
     # Two names of one file are two members: a link may give two periods the same vocabulary.
     for file in sorted({*listing.files, *(other for _, other in listing.repeats)}, key=lambda file: file.uri):
         if is_archive(file.uri):
-            packed = contents(file, Rules(), nested=False)
+            packed = contents(file, SkipRules(), nested=False)
             paths = {inner.paths[0] for inner in packed.files} | {link[0] for link in packed.links}
             found += [Member(file.uri, path) for path in sorted(paths)]
         else:

@@ -60,7 +60,7 @@ class Skipped:
 
 
 @dataclass(frozen=True)
-class Rules:
+class SkipRules:
     """What to leave out besides hidden and system files. Patterns match a name or a path, in either case.
 
     `setting` is where users add patterns to `exclude`, if they can. `exclude_files` and `study_files` match
@@ -73,7 +73,7 @@ class Rules:
     setting: str = ""
 
     def reason(self, path: str, is_folder: bool = False, allow_hidden: bool = False) -> Reason | None:
-        """Why the last part of a path is left out, or None if it is not."""
+        """Why the file or folder at this path is left out, or None if it is to be read."""
         name = path.rpartition("/")[2]
         if _SYSTEM.fullmatch(name):
             return Reason.SYSTEM

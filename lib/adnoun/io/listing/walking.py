@@ -14,9 +14,11 @@ from fnmatch import fnmatchcase
 
 from adnoun.core.errors import UserError
 from adnoun.core.urls import file_name, is_web, redact
-from adnoun.io.cache import fetched_path, fetched_version_path, is_fetched
+from adnoun.io.cache import fetched_path, fetched_version, is_fetched
 from adnoun.io.listing.folders import Folders, Item, folders_of
-from adnoun.io.listing.skipping import Reason, Rules, Skipped, notes_on, readable
+from adnoun.io.listing.skipping import Reason, Skipped, SkipRules, notes_on, readable
+from adnoun.io.web.retries import RetryPolicy
+from adnoun.io.web.transfer import Transfer
 
 _ESCAPED = re.compile(r"\[([\[*?])\]")
 
@@ -35,8 +37,8 @@ class InputFile:
 
 
 @dataclass
-class Listing:
-    """`files` has each file once, and `outright` the URIs of those that were named by their own path.
+class FileListing:
+    """What a walk found. `files` has each file once, and `outright` the URIs of those named by path.
 
     `repeats` pairs a file of `files` with each further finding of it: by a link, or by a second location,
     in which case the two URIs may be equal. These are in `skipped` too.
@@ -53,18 +55,20 @@ def expand(locations: Iterable[str]) -> list[InputFile]:
     return walk(locations).files
 
 
-def walk(locations: Iterable[str], rules: Rules | None = None, besides: Iterable[str] = ()) -> Listing:
-    """As `expand`, with what was left out. A file that is named outright is never left out.
+def walk(
+    locations: Iterable[str], rules: SkipRules | None = None, besides: Iterable[str] = ()
+) -> FileListing:
+    """The files that `expand` gives, and what was left out. A file named by its own path never is.
 
     `besides` are the locations of the study's other inputs, which may lie among these.
     """
     unwanted = {identity for location in besides for identity in _identities(location)}
-    walks = [_Walk(location, rules or Rules(), unwanted) for location in locations]
+    walks = [_Walk(location, rules or SkipRules(), unwanted) for location in locations]
     found = [finding for one in walks for finding in one.found]
     # A file goes by its own name rather than by a link's, since its name may date it.
     first = {finding.identity: finding for finding in reversed(found)}
     first |= {finding.identity: finding for finding in reversed(found) if not finding.is_linked}
-    listing = Listing(
+    listing = FileListing(
         skipped=list(dict.fromkeys(skip for one in walks for key, skip in one.skipped if key not in first)),
         outright={first[one.found[0].identity].file.uri for one in walks if one.is_outright},
     )
@@ -80,19 +84,19 @@ def walk(locations: Iterable[str], rules: Rules | None = None, besides: Iterable
 
 
 def _identities(location: str) -> list[Hashable]:
-    """Of the file or the folder at a location, or of the files that it matches."""
+    """The identity of the file or folder at a location, or those of the files that it matches."""
     if not is_web(location):
         with suppress(OSError, UserError):  # the step that reads it will say what is wrong
             folders, path = folders_of(location)
             root, pattern = _split(folders, path)
             if pattern:
-                return [finding.identity for finding in _Walk(location, Rules(), set()).found]
+                return [finding.identity for finding in _Walk(location, SkipRules(), set()).found]
             return [folders.item(root).identity]
     return []
 
 
 def _split(folders: Folders, path: str) -> tuple[str, list[str]]:
-    """The start of a path that is no pattern, and the other parts. A name that exists is no pattern."""
+    """A path as the folder before its first wildcard, and the other parts. A name that exists has none."""
     parts = path.rstrip("/").split("/")
     for at, part in enumerate(parts):
         if glob.has_magic(part) and not folders.exists("/".join(parts[: at + 1])):
@@ -124,7 +128,7 @@ class _Visit:
 class _Walk:
     """The files of one location, in the order of their names, and what was skipped, by its identity."""
 
-    def __init__(self, location: str, rules: Rules, unwanted: set[Hashable]) -> None:
+    def __init__(self, location: str, rules: SkipRules, unwanted: set[Hashable]) -> None:
         self.found: list[_Finding] = []
         self.skipped: list[tuple[Hashable, Skipped]] = []
         self.is_outright = is_web(location)
@@ -160,7 +164,7 @@ class _Walk:
             waiting += reversed(list(self._read(waiting.pop())))
 
     def _reach(self, places: set[int]) -> frozenset[int]:
-        """With the places that follow a `**`, since it may stand for no folder at all."""
+        """These places in the pattern, and each that follows a `**`, which may stand for no folder."""
         for at, part in enumerate(self._pattern):
             if at in places and part == "**":
                 places.add(at + 1)
@@ -241,14 +245,9 @@ def _cause(error: OSError) -> str:
 
 
 def _web_file(url: str) -> InputFile:
-    from adnoun.io.web.retries import RetryPolicy
-    from adnoun.io.web.transfer import Transfer
-
     name = file_name(url) or "index"
     if is_fetched(url):
         # A fetched copy has its original's version, so that fetching makes nothing stale.
-        stored = fetched_version_path(url)
-        version = stored.read_text("utf-8") if stored.exists() else ""
-        return InputFile(url, fetched_path(url).stat().st_size, version, name)
+        return InputFile(url, fetched_path(url).stat().st_size, fetched_version(url), name)
     remote = Transfer(url, RetryPolicy()).describe()
     return InputFile(url, remote.size, remote.version, name)

@@ -15,7 +15,7 @@ from adnoun.io.web.retries import RetryPolicy
 
 
 class Refused(Exception):
-    """The server's last word, after any retries. The message is the reason."""
+    """The server refused a request, even after any retries. The message is the reason."""
 
 
 class NoAnswer(Exception):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from adnoun.core.fingerprint import fingerprint
 from adnoun.core.urls import is_remote
-from adnoun.io.cache import fetched_path, fetched_version_path, is_fetched
+from adnoun.io.cache import fetched_path, fetched_version, fetched_version_path, is_fetched
 from adnoun.io.web.retries import RetryPolicy
 from adnoun.io.web.transfer import Transfer
 
@@ -48,9 +48,3 @@ def download(uri: str, retry_policy: RetryPolicy, advance: Callable[[int], None]
         for older in copy.parent.glob(".*.part"):
             older.unlink()
     return True
-
-
-def fetched_version(uri: str) -> str:
-    """The version that its server gave a file when it was copied."""
-    stored = fetched_version_path(uri)
-    return stored.read_text("utf-8") if stored.exists() else ""

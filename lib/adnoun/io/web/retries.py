@@ -17,7 +17,7 @@ class RetryPolicy:
     timeout: float = 60
 
     def retry(self) -> "Retry":
-        """Pauses that double up to a minute, or as long as a server's Retry-After asks, up to ten minutes."""
+        """The policy for urllib3. Pauses double up to a minute, or follow Retry-After up to ten minutes."""
         from urllib3 import Retry
 
         return Retry(

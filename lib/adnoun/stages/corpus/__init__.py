@@ -6,7 +6,7 @@ on the executors' disks while Spark finds reprints from hashes alone. What remai
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -23,21 +23,17 @@ from adnoun.corpus.annotation import check_raw_text_settings
 from adnoun.corpus.dating import Dating
 from adnoun.corpus.reprints import LONG_SENTENCE_BYTES
 from adnoun.corpus.sources import CorpusFile, list_archives, list_corpus, other_inputs
-from adnoun.io.listing.archives import Contents, contents
-from adnoun.io.listing.skipping import Rules, notes_on
+from adnoun.io.listing.archives import ArchiveContents, contents
+from adnoun.io.listing.skipping import SkipRules, notes_on
 from adnoun.io.listing.walking import InputFile
+from adnoun.spark.driver_limits import fits_driver
 from adnoun.stages.corpus import tasks
 from adnoun.stages.corpus.summary import describe_tagger, summarise
 from adnoun.stages.ingest.one_source import SCHEMA as PAIRS
 from adnoun.stages.job import Job
-from adnoun.workspace.store import DataFile
 
 _TASK_BYTES = 64 << 20
-# Smaller archives are listed sooner on the driver than a Spark job would start.
-_LISTED_ON_DRIVER_BYTES = 16 << 20
 _UNDATED = 9999
-
-Rows = Callable[[tasks.Batches, Counter[str]], Iterator[pa.Table]]
 
 
 def build(job: Job) -> None:
@@ -73,31 +69,19 @@ def build(job: Job) -> None:
     finally:
         parsed.unpersist()
     with job.phase("pairs", "Counting pairs"):
-        _write_pairs(job, counts)
+        _write_pairs(job)
     summarise(job, counts, tagger)
     for note in notes:
         job.note(note)
 
 
-def _list_archives(job: Job, archives: list[InputFile], rules: Rules) -> list[Contents]:
+def _list_archives(job: Job, archives: list[InputFile], rules: SkipRules) -> list[ArchiveContents]:
     """A tar has no index, so listing it means unpacking it. Tasks share that work."""
-    if sum(archive.size or 0 for archive in archives) < _LISTED_ON_DRIVER_BYTES:
+    if not archives or fits_driver(job.settings, archive_bytes=sum(each.size or 0 for each in archives)):
         return list_archives(archives, rules)
     job.require_visible(archive.uri for archive in archives)
-
-    def attempt(archive: InputFile) -> Contents | UserError:
-        try:
-            return contents(archive, rules)
-        except UserError as error:  # Spark would try a failed task again
-            return error
-
-    spread = job.spark.sparkContext.parallelize(archives, min(len(archives), job.partitions))
     with job.phase("listing", "Listing archives"):
-        listed = spread.map(attempt).collect()
-    for found in listed:
-        if isinstance(found, UserError):
-            raise found
-    return [found for found in listed if isinstance(found, Contents)]
+        return job.in_tasks(partial(contents, rules=rules), archives, job.partitions)
 
 
 def _add_up(counts: Counter[str], rows: pa.Table) -> None:
@@ -228,10 +212,10 @@ def _write_sentences(
     def sentences(batches: tasks.Batches, counts: Counter[str]) -> Iterator[pa.Table]:
         return tasks.finish(batches, settings, forms, counts)
 
-    _write(job, "sentences", tasks.SENTENCES, edited, sentences, counts)
+    counts.update(job.write_in_tasks("sentences", tasks.SENTENCES, edited, sentences))
 
 
-def _write_pairs(job: Job, counts: Counter[str]) -> None:
+def _write_pairs(job: Job) -> None:
     pairs = (
         job.frame("sentences")
         .select("year", F.inline("pairs"))
@@ -244,24 +228,4 @@ def _write_pairs(job: Job, counts: Counter[str]) -> None:
     def rows(batches: tasks.Batches, _: Counter[str]) -> Iterator[pa.Table]:
         return (pa.table(batch).cast(PAIRS) for batch in batches)
 
-    _write(job, "pairs", PAIRS, pairs, rows, counts)
-
-
-def _write(
-    job: Job, table: str, schema: pa.Schema, frame: DataFrame, rows: Rows, counts: Counter[str]
-) -> None:
-    """Tasks write the files and the driver commits them, so the tagged rows never pass through the JVM."""
-    key = f"{job.rows_key}-{table}"
-    table_uri = job.begin_parts(table, schema, [key])
-
-    def write(batches: tasks.Batches) -> tasks.Batches:
-        seen: Counter[str] = Counter()
-        return tasks.write(rows(batches, seen), table_uri, key, seen)
-
-    written = frame.mapInArrow(write, from_arrow_schema(tasks.WRITTEN)).toArrow()
-    _add_up(counts, written)
-    files = [
-        DataFile(key, row["path"], row["size"], row["rows"]) for row in written.to_pylist() if row["path"]
-    ]
-    job.finish_parts(table, {key: {}}, files)
-    job.use_parts(table, [key])
+    job.write_in_tasks("pairs", PAIRS, pairs, rows)

@@ -16,7 +16,6 @@ from adnoun.corpus.dating import Dating
 from adnoun.corpus.reprints import LONG_SENTENCE_BYTES, fingerprints
 from adnoun.corpus.sources import CorpusFile
 from adnoun.settings.corpus import CorpusSettings
-from adnoun.spark.table_files import write_file
 
 Batches = Iterator[pa.RecordBatch]
 
@@ -41,7 +40,6 @@ PARSED = pa.schema(
         "long_sentences": pa.list_(pa.struct(_SENTENCE)),
     }
 )
-WRITTEN = pa.schema({"path": pa.string(), "size": pa.int64(), "rows": pa.int64(), "counts": pa.string()})
 _TAGGED_AT_ONCE = 3 << 20  # characters
 
 
@@ -170,10 +168,3 @@ def _conformed(sentences: pa.Table, counts: Counter[str]) -> pa.Table:
         counts[name] += pc.sum(pc.list_value_length(sentences[name]), min_count=0).as_py()
     counts.update(f"year {year}" for year in sentences["year"].drop_null().unique().to_pylist())
     return sentences
-
-
-def write(tables: Iterator[pa.Table], table_uri: str, key: str, counts: Counter[str]) -> Batches:
-    """One row of `WRITTEN`, for the driver to commit. Its path is null if there were no rows."""
-    file = write_file(table_uri, key, tables)
-    about = (file.path, file.size, file.rows) if file else (None, 0, 0)
-    yield _row(WRITTEN, *about, json.dumps(counts))

@@ -15,7 +15,7 @@ from adnoun.settings.vectors import MAIN, VectorSource
 from adnoun.stages.job import Job
 from adnoun.vectors.catalogue import VectorFile, find_vector_files
 from adnoun.vectors.space import SCHEMA, Vectors
-from adnoun.workspace.facts import EmbedFacts, SourceFacts
+from adnoun.workspace.facts import EmbedFacts, VectorFacts
 
 _COMMIT_BYTES = 256 << 20
 _WHY_NONE = {
@@ -53,7 +53,7 @@ def build(job: Job) -> None:
     EmbedFacts(stored).store(job.output)
 
 
-def _store(job: Job, name: str, facts: SourceFacts, embedded: Embedded) -> SourceFacts:
+def _store(job: Job, name: str, facts: VectorFacts, embedded: Embedded) -> VectorFacts:
     """Write one source's vectors, and return its facts with their dimensions and periods filled in."""
     waiting: list[pa.Table] = []
     periods, dimensions = [], 0
@@ -78,7 +78,7 @@ def _store(job: Job, name: str, facts: SourceFacts, embedded: Embedded) -> Sourc
     return replace(facts, dimensions=dimensions, periods=periods)
 
 
-def _from_text(job: Job, counts: CountsByPeriod, source: VectorSource) -> tuple[SourceFacts, Embedded]:
+def _from_text(job: Job, counts: CountsByPeriod, source: VectorSource) -> tuple[VectorFacts, Embedded]:
     from adnoun.vectors.text_sample import sample_text, token_count
     from adnoun.vectors.word2vec import DIMENSIONS, train_by_period, word_vectors
 
@@ -100,7 +100,7 @@ def _from_text(job: Job, counts: CountsByPeriod, source: VectorSource) -> tuple[
         if model is not None
         for role in ("noun", "adjective")
     )
-    return SourceFacts(method="word2vec", kind="text", tokens=read, description=description), embedded
+    return VectorFacts(method="word2vec", kind="text", tokens=read, description=description), embedded
 
 
 def _dated_sentences(job: Job) -> Iterator[tuple[np.ndarray, pa.ListArray]]:
@@ -118,13 +118,13 @@ def _dated_sentences(job: Job) -> Iterator[tuple[np.ndarray, pa.ListArray]]:
 
 def _from_files(
     job: Job, counts: CountsByPeriod, source: VectorSource, files: dict[int | None, VectorFile]
-) -> tuple[SourceFacts, Embedded]:
+) -> tuple[VectorFacts, Embedded]:
     periods, location = job.periods, redact(source.path or "")
     words = {*counts.nouns, *counts.adjectives}
     if None in files:
         job.note(f"The undated vectors of {location} serve every period, so they look back from later times.")
         vectors, description = files[None].read(words), f"Given vectors, undated, from {location}."
-        facts = SourceFacts(method="files", looks_back=True, kind="files", description=description)
+        facts = VectorFacts(method="files", looks_back=True, kind="files", description=description)
         return facts, [(period, "word", vectors) for period in periods.starts]
 
     years = sorted(year for year in files if year is not None)
@@ -140,7 +140,7 @@ def _from_files(
     if looks_back := periods.length < 10 and all(year % 10 == 0 for year in years):
         job.note(f"The vectors of {location} are by decade, so they look back from beyond a shorter period.")
     description = f"Given vectors, a file for each period, from {location}."
-    facts = SourceFacts(method="files", looks_back=looks_back, kind="files", description=description)
+    facts = VectorFacts(method="files", looks_back=looks_back, kind="files", description=description)
     return facts, (
         (period, "word", files[period].read(words)) for period in periods.starts if period in files
     )

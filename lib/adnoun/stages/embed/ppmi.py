@@ -9,18 +9,18 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
+from adnoun.core.grouping import in_groups
 from adnoun.counts.by_period import CountsByPeriod
 from adnoun.settings.vectors import VectorSource
+from adnoun.spark.driver_limits import fits_driver
 from adnoun.stages.job import Job
 from adnoun.vectors.ppmi import ppmi_vectors, suitable_dimensions
 from adnoun.vectors.space import Vectors
-from adnoun.workspace.facts import SourceFacts
+from adnoun.workspace.facts import VectorFacts
 
-# With fewer pairs in all the periods together, the driver is done before Spark's workers have started.
-DRIVER_PAIRS = 5_000_000
 # The counts that one Spark job carries out to the executors; it bounds the driver's memory.
 PAIRS_A_JOB = 50_000_000
-FACTS = SourceFacts(
+FACTS = VectorFacts(
     method="ppmi",
     kind="counts",
     description="PPMI and SVD of the adjective-noun counts up to each period. They come from the table "
@@ -44,24 +44,15 @@ class _PpmiTask:
 
 def from_counts(job: Job, counts: CountsByPeriod, source: VectorSource) -> Iterator[tuple[int, str, Vectors]]:
     pairs = sum(accumulate(matrix.nnz for matrix in counts.matrices.values()))
-    distribute = pairs > DRIVER_PAIRS or job.settings.spark.partitions
-    for tasks in _rounds(counts, source):
-        if distribute:
-            results = job.spark.sparkContext.parallelize(tasks, len(tasks)).map(_PpmiTask.run).collect()
-        else:
-            results = [task.run() for task in tasks]
+    on_driver = fits_driver(job.settings, ppmi_pairs=pairs)
+    so_far = zip(counts.matrices, accumulate(counts.matrices.values()), strict=True)
+    for periods in in_groups(so_far, lambda period: 2 * period[1].nnz, PAIRS_A_JOB):
+        tasks = [
+            _PpmiTask(period, role, summed, source.dimensions, source.min_contexts)
+            for period, summed in periods
+            for role in ("noun", "adjective")
+        ]
+        results = map(_PpmiTask.run, tasks) if on_driver else job.in_tasks(_PpmiTask.run, tasks)
         for task, (rows, matrix) in zip(tasks, results, strict=True):
             words = counts.nouns if task.role == "noun" else counts.adjectives
             yield task.period, task.role, Vectors([words[row] for row in rows.tolist()], matrix)
-
-
-def _rounds(counts: CountsByPeriod, source: VectorSource) -> Iterator[list[_PpmiTask]]:
-    tasks: list[_PpmiTask] = []
-    for period, summed in zip(counts.matrices, accumulate(counts.matrices.values()), strict=True):
-        tasks += [
-            _PpmiTask(period, role, summed, source.dimensions, source.min_contexts)
-            for role in ("noun", "adjective")
-        ]
-        if sum(task.counts.nnz for task in tasks) > PAIRS_A_JOB or period == counts.periods.starts[-1]:
-            yield tasks
-            tasks = []

@@ -1,7 +1,8 @@
 """The step `ingest`: shards and count tables into `pairs`, and Google's yearly totals into `totals`.
 
 Each source is stored as a part, under a key that stands for its contents, so any later run of any study
-reuses it. This module decides what is still to be read and what counts; `ingest_tasks` does the reading.
+reuses it. This module decides what is still to be read and what counts. `tasks` shares out the reading and
+commits it, and `one_source` is what a task does with each source.
 """
 
 from collections import Counter
@@ -9,17 +10,18 @@ from collections import Counter
 import pyarrow as pa
 
 from adnoun.core.errors import UserError
-from adnoun.core.pair_batches import Facts
+from adnoun.core.pair_batches import PartFacts
 from adnoun.core.wording import indented
 from adnoun.io.listing.skipping import Skipped, notes_on
 from adnoun.ngrams import google
 from adnoun.ngrams.formats import Format
 from adnoun.ngrams.reading import read_format, read_totals
-from adnoun.ngrams.sources import Source, list_sources, refuse_two_editions, survey
-from adnoun.stages.ingest.one_source import PAIRS, Outcome
+from adnoun.ngrams.sources import CountSource, list_sources, refuse_two_editions, survey
+from adnoun.stages.ingest.one_source import PAIRS, SourceResult
 from adnoun.stages.ingest.tasks import commit, store_count_tables, store_shards
 from adnoun.stages.job import Job
 from adnoun.stages.overlaps import refuse_overlapping_starts, without_copies, without_identical
+from adnoun.workspace.facts import IngestFacts
 
 
 def build(job: Job) -> None:
@@ -46,18 +48,17 @@ def build(job: Job) -> None:
     if identical or copies:
         job.note(f"Sources that are listed twice count once:{indented(identical + copies)}")
     _explain_empty(job, counted)
-    job.use_parts(PAIRS, [source.key for source in counted if counted[source].get("rows")])
-    job.facts["totals"] = _write_totals(job, counted)
-    job.facts["sources"] = sum("rows" in facts for facts in counted.values())
-    for figure in ("rows", "matches"):
-        job.facts[figure] = sum(facts.get(figure, 0) for facts in counted.values())
+    job.use_parts(PAIRS, [source.key for source in counted if counted[source].rows])
+    read = [facts for facts in counted.values() if facts.totals is None]
+    rows, matches = sum(facts.rows or 0 for facts in read), sum(facts.matches or 0 for facts in read)
+    IngestFacts(_write_totals(job, counted), len(read), rows, matches).store(job.output)
     if counts.years or counts.shards:
         limits = [f"the years {counts.years[0]}-{counts.years[1]}"] if counts.years else []
         limits += [f"Google's shards {', '.join(counts.shards)}"] if counts.shards else []
         job.note(f"A trial: only {' of '.join(limits)} were read.")
 
 
-def _read(job: Job, pending: list[Source], editions: dict[int, str]) -> dict[Source, str]:
+def _read(job: Job, pending: list[CountSource], editions: dict[int, str]) -> dict[CountSource, str]:
     """Store what can be read, and return why the rest cannot."""
     retry_policy = job.settings.counts.retry_policy
     problems = {source: source.problem for source in pending if source.problem and not source.dispensable}
@@ -66,7 +67,7 @@ def _read(job: Job, pending: list[Source], editions: dict[int, str]) -> dict[Sou
         try:
             layout = _format_by_name(source) or read_format(source.location, retry_policy)
             if layout == Format.TOTALS:
-                totals.append(Outcome(source, read_totals(source.location, retry_policy)))
+                totals.append(SourceResult(source, read_totals(source.location, retry_policy)))
             elif layout in (Format.OTHER, Format.EMPTY):
                 tables.append(source)
             else:
@@ -80,23 +81,23 @@ def _read(job: Job, pending: list[Source], editions: dict[int, str]) -> dict[Sou
     return problems | store_shards(job, shards)
 
 
-def _format_by_name(source: Source) -> Format | None:
-    """Spares the driver a look into each of Google's files. The task that reads one checks its content."""
+def _format_by_name(source: CountSource) -> Format | None:
+    """The format that the name of a file of Google's shows. The task that reads it checks its content."""
     if not source.google:
         return None
     return Format.TOTALS if source.google.key == google.TOTALS else Format(source.google.corpus.edition)
 
 
-def _editions(sources: list[Source], finished: dict[str, Facts]) -> dict[int, str]:
+def _editions(sources: list[CountSource], finished: dict[str, PartFacts]) -> dict[int, str]:
     """The editions of Google Books among the finished sources, each with one of its files."""
     return {
         edition: source.name
         for source in sources
-        for edition in finished.get(source.key, {}).get("editions", [])
+        for edition in finished.get(source.key, PartFacts()).editions or []
     }
 
 
-def _account_for(job: Job, problems: dict[Source, str], read: int) -> None:
+def _account_for(job: Job, problems: dict[CountSource, str], read: int) -> None:
     """Fail for sources that could not be read, unless the user has accepted incomplete counts."""
     if not problems:
         return
@@ -111,34 +112,32 @@ def _account_for(job: Job, problems: dict[Source, str], read: int) -> None:
     job.note(f"The counts are incomplete. {len(problems):,} of the sources could not be read:{listed}")
 
 
-def _without_repeated_totals(parts: dict[Source, Facts]) -> dict[Source, Facts]:
-    """Equal files of yearly totals state the size of one corpus, whatever `counts.overlap` says."""
-    firsts: dict[object, Source] = {}
+def _without_repeated_totals(parts: dict[CountSource, PartFacts]) -> dict[CountSource, PartFacts]:
+    """The parts, with only one of any equal files of yearly totals, whatever `counts.overlap` says."""
+    firsts: dict[object, CountSource] = {}
     for source, facts in parts.items():
-        firsts.setdefault(str(facts["totals"]) if "totals" in facts else source, source)
+        firsts.setdefault(source if facts.totals is None else str(facts.totals), source)
     return {source: parts[source] for source in firsts.values()}
 
 
-def _explain_empty(job: Job, parts: dict[Source, Facts]) -> None:
+def _explain_empty(job: Job, parts: dict[CountSource, PartFacts]) -> None:
     years = job.settings.counts.years
     reasons = {}
     for source, facts in parts.items():
-        if "totals" in facts:
-            continue
-        if not facts.get("tagged", True):
-            reasons[source] = f"none of its {facts['lines']:,} lines is a tagged pair, WORD_ADJ WORD_NOUN"
-        elif not facts["rows"]:
+        if facts.tagged is False:
+            reasons[source] = f"none of its {facts.lines:,} lines is a tagged pair, WORD_ADJ WORD_NOUN"
+        elif facts.rows == 0:
             reasons[source] = f"it has none in {years[0]}-{years[1]}" if years else "its counts are all 0"
     lines = [f"{source.name}: {reason}" for source, reason in reasons.items()]
-    if not any(facts.get("rows") for facts in parts.values()):
+    if not any(facts.rows for facts in parts.values()):
         raise UserError(f"No source gives any pair.{indented(lines) or ' List shards or a count table.'}")
     if reasons:
         job.note(f"{len(reasons):,} of the sources gave no pair:{indented(lines)}")
 
 
-def _write_totals(job: Job, parts: dict[Source, Facts]) -> bool:
-    """Totals are the divisor of frequencies, so they are written only if there is one file a corpus."""
-    files = {source: facts["totals"] for source, facts in parts.items() if "totals" in facts}
+def _write_totals(job: Job, parts: dict[CountSource, PartFacts]) -> bool:
+    """Write the table `totals` if each corpus has one file of them, and return whether it was written."""
+    files = {source: facts.totals for source, facts in parts.items() if facts.totals is not None}
     corpora = {source.google.corpus for source in parts if source.google and source not in files}
     if len(files) > max(1, len(corpora)):
         names = indented([source.name for source in files])

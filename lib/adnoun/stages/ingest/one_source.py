@@ -8,34 +8,34 @@ import pyarrow as pa
 
 from adnoun.core.errors import UserError
 from adnoun.core.pair_batches import SCHEMA as PAIR_SCHEMA
-from adnoun.core.pair_batches import Facts
-from adnoun.ngrams.sources import Source
+from adnoun.core.pair_batches import PartFacts
+from adnoun.ngrams.sources import CountSource
 from adnoun.spark.table_files import write_file
 from adnoun.workspace.store import DataFile
 
 PAIRS = "pairs"
 SCHEMA = pa.schema([("source", pa.string()), *PAIR_SCHEMA])
 
-Reader = Callable[[str, Facts], Iterator[pa.RecordBatch]]
+Reader = Callable[[str, PartFacts], Iterator[pa.RecordBatch]]
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SourceResult:
     """What came of reading a source: facts and, if it has rows, a file; or an error."""
 
-    source: Source
-    facts: Facts
+    source: CountSource
+    facts: PartFacts
     file: DataFile | None = None
     error: UserError | None = None
 
 
-def write_source(source: Source, location: str, read: Reader, table_uri: str) -> Outcome:
-    facts: Facts = {}
+def write_source(source: CountSource, location: str, read: Reader, table_uri: str) -> SourceResult:
+    facts = PartFacts()
     try:
         batches = (_with_source(batch, source.name) for batch in read(location, facts))
-        return Outcome(source, facts, write_file(table_uri, source.key, batches))
+        return SourceResult(source, facts, write_file(table_uri, source.key, batches))
     except UserError as error:
-        return Outcome(source, {}, error=error)
+        return SourceResult(source, PartFacts(), error=error)
 
 
 def _with_source(batch: pa.RecordBatch, name: str) -> pa.RecordBatch:

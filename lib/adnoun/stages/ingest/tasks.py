@@ -4,6 +4,7 @@ All tasks belong to one Spark job, so no core waits for a commit. Each reports t
 the driver watches while the job runs.
 """
 
+import math
 import time
 import uuid
 from collections.abc import Generator, Iterator, Sequence
@@ -16,45 +17,44 @@ from typing import TYPE_CHECKING
 from rich.filesize import decimal
 
 from adnoun.core.errors import UserError
+from adnoun.core.grouping import in_groups
 from adnoun.core.wording import indented
 from adnoun.counts.count_tables import read_count_table
 from adnoun.io.cache import fetched_path
 from adnoun.io.decompression import Damaged
 from adnoun.io.web.transfer import Unreachable
 from adnoun.ngrams.reading import read_shard
-from adnoun.ngrams.sources import Source, has_changed
-from adnoun.stages.ingest.one_source import PAIRS, SCHEMA, Outcome, Reader, write_source
+from adnoun.ngrams.sources import CountSource, has_changed
+from adnoun.spark.driver_limits import fits_driver
+from adnoun.stages.ingest.one_source import PAIRS, SCHEMA, Reader, SourceResult, write_source
 
 if TYPE_CHECKING:
     from adnoun.stages.job import Job
 
-# Count tables of up to so many bytes in all are read faster than a JVM starts.
-DRIVER_BYTES = 64 << 20
 # Starting a task costs as much as scanning a few megabytes, so small files share one.
 _TASK_BYTES = 16 << 20
 _POLL_SECONDS = 0.2
 _CONNECTIONS = 16
 
 
-def store_count_tables(job: "Job", tables: list[Source]) -> None:
-    """A fault in a table is the user's to mend, so it stops the run."""
+def store_count_tables(job: "Job", tables: list[CountSource]) -> None:
+    """Read and store count tables. A fault in one is the user's to mend, so it stops the run."""
     if not tables:
         return
     read = partial(read_count_table, years=job.settings.counts.years, encoding=job.settings.counts.encoding)
-    small = sum(table.size or DRIVER_BYTES for table in tables) < DRIVER_BYTES
-    if small and not job.settings.spark.partitions:
+    if fits_driver(job.settings, count_table_bytes=sum(table.size or math.inf for table in tables)):
         table_uri = job.begin_parts(PAIRS, SCHEMA, [table.key for table in tables])
-        outcomes = [write_source(table, table.location, read, table_uri) for table in tables]
-        commit(job, outcomes)
-        errors = [outcome.error for outcome in outcomes if outcome.error]
+        results = [write_source(table, table.location, read, table_uri) for table in tables]
+        commit(job, results)
+        errors = [result.error for result in results if result.error]
     else:
         errors = list(_store(job, tables, read, "Count tables").values())
     if errors:
         raise errors[0]
 
 
-def store_shards(job: "Job", shards: list[Source]) -> dict[Source, str]:
-    """Returns why each shard that could not be read could not."""
+def store_shards(job: "Job", shards: list[CountSource]) -> dict[CountSource, str]:
+    """Read and store shards, and return the reason for each one that could not be read."""
     if not shards:
         return {}
     counts = job.settings.counts
@@ -67,7 +67,7 @@ def store_shards(job: "Job", shards: list[Source]) -> dict[Source, str]:
     return {shard: _explain(shard, error) for shard, error in errors.items()}
 
 
-def _explain(shard: Source, error: UserError) -> str:
+def _explain(shard: CountSource, error: UserError) -> str:
     if not isinstance(error, Damaged) or shard.location == shard.uri:
         return str(error)
     # `fetch` would take its copy for current, and never mend it.
@@ -75,11 +75,11 @@ def _explain(shard: Source, error: UserError) -> str:
     return f"{error} This copy of {shard.name} has been removed: run `adnoun fetch` again."
 
 
-def _store(job: "Job", sources: list[Source], read: Reader, kind: str) -> dict[Source, UserError]:
+def _store(job: "Job", sources: list[CountSource], read: Reader, kind: str) -> dict[CountSource, UserError]:
     job.require_visible(source.location for source in sources)
     table_uri = job.begin_parts(PAIRS, SCHEMA, [source.key for source in sources])
     total = sum(source.size or 0 for source in sources)
-    outcomes: list[Outcome] = []
+    results: list[SourceResult] = []
     began = committed_at = time.monotonic()
     committed = 0
     with (
@@ -87,102 +87,93 @@ def _store(job: "Job", sources: list[Source], read: Reader, kind: str) -> dict[S
         closing(_run_tasks(job, sources, read, table_uri)) as arrivals,
     ):
         for arrived in arrivals:
-            outcomes += arrived
+            results += arrived
             if arrived:
-                advance(_size(arrived), f"{kind}: {_status(outcomes, len(sources), total, began)}")
+                advance(_size(arrived), f"{kind}: {_status(results, len(sources), total, began)}")
             if time.monotonic() - committed_at >= job.settings.counts.commit_seconds:
-                commit(job, outcomes[committed:])
-                committed, committed_at = len(outcomes), time.monotonic()
-            if arrived and _network_is_down(outcomes, job.cores):
+                commit(job, results[committed:])
+                committed, committed_at = len(results), time.monotonic()
+            if arrived and _network_is_down(results, job.cores):
                 break
-        commit(job, outcomes[committed:])
-    tried = {outcome.source for outcome in outcomes}
-    return {outcome.source: outcome.error for outcome in outcomes if outcome.error} | {
+        commit(job, results[committed:])
+    tried = {result.source for result in results}
+    return {result.source: result.error for result in results if result.error} | {
         source: UserError(f"Not tried, since the network seems to be down: {source.name}")
         for source in sources
         if source not in tried
     }
 
 
-def commit(job: "Job", outcomes: Sequence[Outcome]) -> None:
-    """A source that changed meanwhile may have given rows of neither version, so it stops the run."""
+def commit(job: "Job", results: Sequence[SourceResult]) -> None:
+    """Store the sources that were read without fault, and stop if any changed while it was read."""
     with ThreadPoolExecutor(_CONNECTIONS) as pool:
-        changes = list(pool.map(lambda one: _is_changed(job, one), outcomes))
-    sound = [one for one, changed in zip(outcomes, changes, strict=True) if not (changed or one.error)]
-    facts = {outcome.source.key: outcome.facts for outcome in sound}
-    job.finish_parts(PAIRS, facts, [outcome.file for outcome in sound if outcome.file])
+        changes = list(pool.map(lambda one: _is_changed(job, one), results))
+    sound = [one for one, changed in zip(results, changes, strict=True) if not (changed or one.error)]
+    facts = {result.source.key: result.facts for result in sound}
+    job.finish_parts(PAIRS, facts, [result.file for result in sound if result.file])
     if any(changes):
-        names = sorted(outcome.source.name for outcome in compress(outcomes, changes))
+        names = sorted(result.source.name for result in compress(results, changes))
         raise UserError(
             f"These sources changed or vanished while they were read, and are not stored:{indented(names)}\n"
             "Run again once nothing is writing to them."
         )
 
 
-def _is_changed(job: "Job", outcome: Outcome) -> bool:
+def _is_changed(job: "Job", result: SourceResult) -> bool:
     # A remote source that failed has its own message, and asking again could take minutes.
-    failed = outcome.error is not None and outcome.source.is_streamed
-    return not failed and has_changed(outcome.source, job.settings.counts)
+    failed = result.error is not None and result.source.is_streamed
+    return not failed and has_changed(result.source, job.settings.counts)
 
 
-def _size(outcomes: Sequence[Outcome]) -> int:
-    return sum(outcome.source.size or 0 for outcome in outcomes)
+def _size(results: Sequence[SourceResult]) -> int:
+    return sum(result.source.size or 0 for result in results)
 
 
-def _status(outcomes: Sequence[Outcome], sources: int, total: int, began: float) -> str:
-    """A bar's own estimate looks back for seconds, and minutes can pass between two big shards."""
-    done = _size(outcomes)
+def _status(results: Sequence[SourceResult], sources: int, total: int, began: float) -> str:
+    """A line of progress with the time left. The bar's own estimate fails when shards take minutes."""
+    done = _size(results)
     minutes = round((time.monotonic() - began) * (total - done) / done / 60) if done else 0
     left = f", about {minutes // 60} h {minutes % 60} min left" if minutes else ""
-    return f"{len(outcomes):,} of {sources:,}, {decimal(done)} of {decimal(total)}{left}"
+    return f"{len(results):,} of {sources:,}, {decimal(done)} of {decimal(total)}{left}"
 
 
-def _network_is_down(outcomes: Sequence[Outcome], cores: int) -> bool:
-    latest = outcomes[-2 * cores :]
-    return sum(isinstance(outcome.error, Unreachable) for outcome in latest) == 2 * cores
+def _network_is_down(results: Sequence[SourceResult], cores: int) -> bool:
+    latest = results[-2 * cores :]
+    return sum(isinstance(result.error, Unreachable) for result in latest) == 2 * cores
 
 
-def pack(sources: Sequence[Source], cores: int) -> Iterator[list[Source]]:
-    """The sources of each task, in order."""
+def pack(sources: Sequence[CountSource], cores: int) -> Iterator[list[CountSource]]:
+    """The sources in groups, one for each task: a large source alone, and small ones together."""
     enough = min(_TASK_BYTES, sum(source.size or 0 for source in sources) / (4 * cores))
-    task: list[Source] = []
-    size = 0.0
-    for source in sources:
-        task.append(source)
-        size += enough if source.size is None else source.size
-        if size >= enough:
-            yield task
-            task, size = [], 0
-    if task:
-        yield task
+    return in_groups(sources, lambda source: enough if source.size is None else source.size, enough)
 
 
 def _run_tasks(
-    job: "Job", sources: list[Source], read: Reader, table_uri: str
-) -> Generator[list[Outcome], None, None]:
-    """The outcomes that are new at each look, one for each source. Closing this cancels the tasks."""
+    job: "Job", sources: list[CountSource], read: Reader, table_uri: str
+) -> Generator[list[SourceResult], None, None]:
+    """The results that are new at each look, one for each source. Closing this cancels the tasks."""
     context = job.spark.sparkContext
     reports = context.accumulator([], _Concatenation())  # type: ignore[arg-type, var-annotated]
     tasks = [[(source, source.location) for source in task] for task in pack(sources, job.cores)]
     tag = f"adnoun-{uuid.uuid4()}"
 
-    def read_sources(task: list[tuple[Source, str]]) -> list[Outcome]:
-        outcomes = [write_source(source, location, read, table_uri) for source, location in task]
-        reports.add(outcomes)
-        return outcomes
+    def read_sources(task: list[tuple[CountSource, str]]) -> list[SourceResult]:
+        results = [write_source(source, location, read, table_uri) for source, location in task]
+        reports.add(results)
+        return results
 
-    def run() -> list[Outcome]:
+    def run() -> list[SourceResult]:
         context.addJobTag(tag)
         return context.parallelize(tasks, len(tasks)).flatMap(read_sources).collect()
 
-    seen: set[Source] = set()
+    seen: set[CountSource] = set()
     with ThreadPoolExecutor(1) as thread:
         running, ended = thread.submit(run), False
         try:
             while not ended:
                 ended = bool(wait([running], _POLL_SECONDS).done)
                 known = running.result() if ended else reports.value
-                new = {outcome.source: outcome for outcome in known if outcome.source not in seen}
+                new = {result.source: result for result in known if result.source not in seen}
                 seen.update(new)
                 yield list(new.values())
         finally:
@@ -192,8 +183,8 @@ def _run_tasks(
 
 
 class _Concatenation:
-    def zero(self, _: list[Outcome]) -> list[Outcome]:
+    def zero(self, _: list[SourceResult]) -> list[SourceResult]:
         return []
 
-    def addInPlace(self, earlier: list[Outcome], later: list[Outcome]) -> list[Outcome]:
+    def addInPlace(self, earlier: list[SourceResult], later: list[SourceResult]) -> list[SourceResult]:
         return earlier + later
