@@ -57,7 +57,7 @@ def fit_phrase(
     chance, random, each_sense = simd.zeros(len(local)), simd.random_state(rng), tuple(range(priors.senses))
     burn_in, summed, tallies = sweeps // 2, np.zeros((len(local), CHAINS)), []
     for sweep in range(1, sweeps + 1):
-        clda_sweep.sweep(
+        clda_sweep.sweep_phrase(
             local.tokens, local.offsets, literal, parts, own, float(priors.gamma), random, chance, each_sense
         )
         if priors.concentration is not None and sweep >= burn_in // 2:

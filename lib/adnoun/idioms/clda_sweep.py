@@ -59,7 +59,7 @@ def _count_own(
 
 
 @kernel
-def sweep(
+def sweep_phrase(
     tokens: np.ndarray,
     offsets: np.ndarray,
     literal: np.ndarray,
