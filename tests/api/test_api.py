@@ -10,8 +10,7 @@ import pytest
 
 import adnoun
 from support.answered import SOUP_COUNTS, SOUPS, folder_of, write_soups
-
-DOCS = Path(__file__).parents[2] / "docs"
+from support.manual import ROOT, blocks
 
 
 @pytest.fixture
@@ -65,9 +64,7 @@ def test_a_chart_can_be_restyled_before_it_is_saved(results, tmp_path):
 
 
 def test_the_manuals_model_is_evaluated_beside_ours_with_spark_and_without(spark, tmp_path):
-    [source] = re.findall(
-        r"```python\n(import numpy.*?class Nearest.*?)```", (DOCS / "python.md").read_text(), re.S
-    )
+    [source] = [block.code for block in blocks(ROOT / "docs/python.md") if "class Nearest" in block.code]
     assert len(source.splitlines()) <= 20
     names = {"__name__": "notebook"}
     exec(source, names)
