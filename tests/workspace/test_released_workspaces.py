@@ -13,7 +13,9 @@ from pathlib import Path
 import pytest
 
 import adnoun
+from adnoun.core.pair_batches import PartFacts
 from adnoun.workspace import Workspace
+from adnoun.workspace.facts import CorpusFacts, CountsFacts, IngestFacts, from_json, to_json
 from support.small_study import command, contents, states, write_counts
 
 ARCHIVE = Path(__file__).parents[1] / "data" / "workspace-format-1.tar.xz"
@@ -42,6 +44,16 @@ def test_it_opens_whole_and_is_whole_after_cleaning(folder, capsys):
     assert_whole(folder, runs)
     command(capsys, "clean", "-w", folder / "work", "--keep", 1, "--unfinished")
     assert_whole(folder, runs)
+
+
+def test_its_facts_load_as_records_that_are_stored_in_the_same_form(folder):
+    kinds = {"corpus": CorpusFacts, "ingest": IngestFacts, "counts": CountsFacts, "part": PartFacts}
+    outputs = [output for output in Workspace(folder / "work").outputs().values() if output.step in kinds]
+    assert {output.step for output in outputs} == set(kinds)
+    for output in outputs:
+        # No record holds the timings, or the checksum that only release 0.1.0 wrote.
+        stored = {name: value for name, value in output.facts.items() if name not in ("seconds", "checksum")}
+        assert to_json(from_json(kinds[output.step], output.facts)) == stored
 
 
 def test_its_unwanted_run_can_be_cleaned_away(folder, capsys):

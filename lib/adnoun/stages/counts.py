@@ -96,7 +96,8 @@ def _account(job: Job, vocabulary: Vocabulary, before: MatchesByYear, after: Mat
             'or set counts.vocabulary = "all".'
         )
     dropped_share = 1 - kept / dated
-    CountsFacts(sorted(after.items()), kept, dated - kept, dropped_share, undated).store(job.output)
+    years = sorted((year, matches) for year, matches in after.items() if year is not None)
+    CountsFacts(years, kept, dated - kept, dropped_share, undated).store(job.output)
     job.metric("matches", kept)
     job.metric("dropped_share", dropped_share)
     if undated:
