@@ -12,7 +12,8 @@ from textblob.en import parser as pattern
 
 from adnoun.corpus import context_rules
 from adnoun.corpus.annotation import from_raw
-from adnoun.corpus.blocks import cut_file, parse_block
+from adnoun.corpus.block_sentences import parse_block
+from adnoun.corpus.blocks import cut_file
 from adnoun.corpus.dating import Dating
 from adnoun.corpus.readers.trees import parse as parse_trees
 from adnoun.corpus.records import Layout, Passage

@@ -3,7 +3,8 @@
 from collections import Counter
 
 from adnoun.corpus.annotation import from_raw
-from adnoun.corpus.blocks import cut_file, parse_block
+from adnoun.corpus.block_sentences import parse_block
+from adnoun.corpus.blocks import cut_file
 from adnoun.corpus.dating import Dating
 from adnoun.corpus.sources import list_files
 from adnoun.settings.corpus import CorpusSettings

@@ -10,23 +10,20 @@ from typing import Any
 
 import pyarrow as pa
 
-from adnoun import files, ragged
-from adnoun.corpus.annotation import from_tagged, too_long
+from adnoun import files
 from adnoun.corpus.dating import Dating
-from adnoun.corpus.readers.formats import CUTTERS, PARSERS, detect
-from adnoun.corpus.records import PASSAGE_SIZE, Layout, LineError, Passage, Source
-from adnoun.corpus.sentences import split_sentences
+from adnoun.corpus.readers.formats import CUTTERS, detect
+from adnoun.corpus.records import PASSAGE_SIZE, LineError, Passage, Source
 from adnoun.corpus.sources import CorpusFile, open_sources
 from adnoun.errors import UserError
-from adnoun.settings.corpus import CorpusSettings
 
 MAX_METADATA = 4000  # characters
-_DOCUMENT = pa.schema({"document": pa.string(), "year": pa.int32(), "metadata": pa.string()})
-_BLOCK = pa.schema([*_DOCUMENT, ("line", pa.int64()), ("content", pa.string())])
+DOCUMENT = pa.schema({"document": pa.string(), "year": pa.int32(), "metadata": pa.string()})
+_BLOCK = pa.schema([*DOCUMENT, ("line", pa.int64()), ("content", pa.string())])
 
 
 @contextmanager
-def _reading(label: str) -> Iterator[None]:
+def naming_file(label: str) -> Iterator[None]:
     try:
         yield
     except LineError as error:
@@ -38,7 +35,7 @@ def cut_file(file: CorpusFile, dating: Dating, counts: Counter[str]) -> Iterator
     settings = dating.settings
     for source in (sources := open_sources(file, settings, counts)):
         try:
-            with _reading(source.label):
+            with naming_file(source.label):
                 yield from _cut_source(source, dating, counts)
         except UnicodeError:
             if source.uri:
@@ -103,36 +100,3 @@ def _has_text(passage: Passage, counts: Counter[str]) -> bool:
     if is_empty and passage.format:
         counts["records without text"] += 1
     return not is_empty
-
-
-def parse_block(block: pa.Table, settings: CorpusSettings, forms: str, counts: Counter[str]) -> pa.Table:
-    """A block's sentences: `document`, `year`, `metadata`, `text` and, if the file has tags, the rest."""
-    layout = Layout(**json.loads(block.schema.metadata[b"layout"]))
-    label = block.schema.metadata[b"label"].decode()
-    lines, contents = block["line"].to_pylist(), block["content"].to_pylist()
-    passages = [Passage("", content, line) for line, content in zip(lines, contents, strict=True)]
-    with _reading(label):
-        if layout.format == "text":
-            texts = [_raw_sentences(passage, settings) for passage in passages]
-            sizes = list(map(len, texts))
-            table = pa.table({"text": pa.array([text for part in texts for text in part], pa.string())})
-        else:
-            parsed = [list(PARSERS[layout.format](passage, layout)) for passage in passages]
-            sizes = list(map(len, parsed))
-            table = from_tagged(
-                [one for part in parsed for one in part], layout.tagset, settings, forms, counts
-            )
-    # As dictionaries, so that a document's metadata is not copied for each of its sentences.
-    owners = ragged.rows_of(ragged.bounds_of(sizes))
-    for name in _DOCUMENT.names:
-        table = table.append_column(name, block[name].combine_chunks().dictionary_encode().take(owners))
-    return table
-
-
-def _raw_sentences(passage: Passage, settings: CorpusSettings) -> list[str]:
-    sentences = split_sentences(passage.content, settings.lines)
-    longest = max(sentences, key=len, default="")
-    if len(longest) > settings.longest_sentence:
-        line = passage.line + passage.content.count("\n", 0, max(passage.content.find(longest[:30]), 0))
-        raise too_long(line, len(longest), settings)
-    return sentences

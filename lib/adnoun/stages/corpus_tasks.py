@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 
 from adnoun import ragged
 from adnoun.corpus.annotation import ANALYSED, from_raw
-from adnoun.corpus.blocks import cut_file, parse_block
+from adnoun.corpus.block_sentences import parse_block
+from adnoun.corpus.blocks import cut_file
 from adnoun.corpus.dating import Dating
 from adnoun.corpus.reprints import LONG_SENTENCE_BYTES, fingerprints
 from adnoun.corpus.sources import CorpusFile
