@@ -18,7 +18,19 @@ from adnoun.corpus.sources import CorpusFile, open_sources
 from adnoun.errors import UserError
 
 MAX_METADATA = 4000  # characters
-DOCUMENT = pa.schema({"document": pa.string(), "year": pa.int32(), "metadata": pa.string()})
+# `file` is the file's number in the corpus, `label` names it, and `format` is the format that it is in.
+DOCUMENT = pa.schema(
+    {
+        "document": pa.string(),
+        "year": pa.int32(),
+        "year_origin": pa.string(),
+        "language": pa.string(),
+        "metadata": pa.string(),
+        "file": pa.int32(),
+        "label": pa.string(),
+        "format": pa.string(),
+    }
+)
 _BLOCK = pa.schema([*DOCUMENT, ("line", pa.int64()), ("content", pa.string())])
 
 
@@ -57,7 +69,7 @@ def _cut_source(source: Source, dating: Dating, counts: Counter[str]) -> Iterato
         about = {"label": source.label, "layout": json.dumps(asdict(layout) | {"format": format_})}
         rows, size = [], 0
         for row in _dated(run, source, dating, counts):
-            rows.append(row)
+            rows.append(row | {"file": 0, "label": source.label, "format": layout.format})
             size += len(row["content"]) + len(row["metadata"])
             if size >= block_size:
                 yield pa.Table.from_pylist(rows, _BLOCK.with_metadata(about))
@@ -74,10 +86,10 @@ def _dated(
     previous = None
     for passage in passages:
         if (identity := (passage.document, passage.date, passage.metadata)) != previous:
-            year, metadata = dating.describe(passage, source, counts)
-            as_json = _as_json(metadata, counts)
-            previous, document = identity, {"document": passage.document, "year": year, "metadata": as_json}
-        yield document | {"line": passage.line, "content": passage.content}
+            year, origin, metadata = dating.describe(passage, source, counts)
+            previous, document = identity, {"document": passage.document, "year": year, "year_origin": origin}
+            document["metadata"] = _as_json(metadata, counts)
+        yield document | {"language": passage.language, "line": passage.line, "content": passage.content}
 
 
 def _as_json(metadata: dict[str, Any], counts: Counter[str]) -> str:

@@ -44,8 +44,8 @@ class Dating:
 
     def describe(
         self, passage: Passage, source: Source, counts: Counter[str]
-    ) -> tuple[int | None, dict[str, Any]]:
-        """The year and the metadata of a passage's document."""
+    ) -> tuple[int | None, str, dict[str, Any]]:
+        """The year, its origin and the metadata of a passage's document."""
         names = (passage.document, source.name, posixpath.basename(source.name))
         row = next((self.table[key] for name in names if (key := normalise(name)) in self.table), None)
         metadata = passage.metadata
@@ -55,21 +55,21 @@ class Dating:
             date = row.get(find_field(row, self.settings.date_field, DATE_FIELDS) or "", "")
             try:
                 if (year := _year(date)) is not None:
-                    return year, metadata
+                    return year, "metadata table", metadata
             except UserError as error:
                 raise UserError(f"{place(str(self.settings.metadata), row['line'])}: {error}") from None
         elif self.table:
             counts["documents not in the metadata table"] += 1
         try:
             if (year := _year(passage.date)) is not None:
-                return year, metadata
+                return year, "document", metadata
             for name in (posixpath.basename(source.path), source.path) if self.year_pattern else ():
                 if found := re.search(self.year_pattern, name):
                     counts["documents dated by file name"] += 1
-                    return _year(found[1] or ""), metadata
+                    return _year(found[1] or ""), "file name", metadata
         except UserError as error:
             raise LineError(passage.line, str(error)) from None
-        return None, metadata
+        return None, "", metadata
 
 
 @lru_cache(maxsize=1 << 14)

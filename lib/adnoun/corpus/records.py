@@ -41,6 +41,7 @@ class Passage:
     """Whole sentences of one document, still in the file's format. `content` starts on `line`.
 
     `format` is set where it is not the file's own, as for the raw text inside a table or XML.
+    `language` is an ISO 639-1 code, or "" where the file states none.
     """
 
     document: str
@@ -49,6 +50,7 @@ class Passage:
     date: str = ""
     metadata: dict[str, Any] = field(default_factory=dict)
     format: str = ""
+    language: str = ""
 
 
 @dataclass

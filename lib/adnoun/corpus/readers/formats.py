@@ -2,10 +2,11 @@
 
 import posixpath
 import re
+from collections import Counter
 
 from adnoun.corpus.readers import conllu, rows, tagged, text, trees, vertical, xml
 from adnoun.corpus.readers.columns import ENOUGH, is_in_columns, vertical_layout
-from adnoun.corpus.records import Cutter, Layout, Parser, Source
+from adnoun.corpus.records import Cutter, Layout, Parser, Passage, Sentence, Source
 from adnoun.corpus.sources import HEAD_BYTES
 from adnoun.corpus.tagsets import TAGSETS, best_tagset
 from adnoun.errors import UserError
@@ -42,6 +43,11 @@ _STARTS = {
     "jsonl": re.compile(r'\A[\s\[]*\{\s*"[^"\n]*"\s*:'),
 }
 _XML_START = re.compile(r"\A\s*<(?:\?xml|!DOCTYPE|TEI|teiCorpus|bncDoc)")
+
+
+def parse_passage(passage: Passage, layout: Layout, counts: Counter[str]) -> list[Sentence]:
+    """The sentences of a passage that has tags."""
+    return list(PARSERS[layout.format](passage, layout))
 
 
 def detect(source: Source, settings: CorpusSettings) -> Layout:
