@@ -12,9 +12,11 @@ from textblob.en import parser as pattern
 
 from adnoun.corpus import context_rules
 from adnoun.corpus.annotation import from_raw
-from adnoun.corpus.block_sentences import parse_block
+from adnoun.corpus.block_sentences import parse_block, tag_sentences
 from adnoun.corpus.blocks import cut_file
+from adnoun.corpus.conventions import Conventions
 from adnoun.corpus.dating import Dating
+from adnoun.corpus.habits import with_habits
 from adnoun.corpus.readers.trees import parse as parse_trees
 from adnoun.corpus.records import Layout, Passage
 from adnoun.corpus.sources import list_files
@@ -27,11 +29,16 @@ from benchmarks.common import print_table, shared_data
 SPACY_MODEL = "en_core_web_sm"
 
 
-def read(path, **options):
-    settings = CorpusSettings(sources=[str(path)], **options)
+def read(path, forms="surface", **options):
+    settings, conventions = CorpusSettings(sources=[str(path)], **options), Conventions(forms)
     (file,) = list_files(settings, Counter())
-    blocks = cut_file(file, Dating.prepare(settings, []), Counter())
-    return [row for block in blocks for row in parse_block(block, settings, "surface", Counter()).to_pylist()]
+    rows = []
+    for block in with_habits(cut_file(file, Dating.prepare(settings, []), Counter()), settings):
+        table = parse_block(block, settings, conventions, Counter())
+        if "tokens" not in table.column_names:
+            table = tag_sentences(table, settings, conventions, Counter())
+        rows += table.to_pylist()
+    return rows
 
 
 def scores(found: Counter, gold: Counter) -> tuple[float, float, float]:
@@ -55,7 +62,9 @@ def spelled_pairs(rows) -> Counter:
 
 def from_raw_text(gold, **options) -> tuple[float, float, float]:
     """The whole product on the sentences' text: a pair is right if both words are, as written."""
-    found = from_raw(pa.array([row["text"] for row in gold]), CorpusSettings(**options), "surface", Counter())
+    found = from_raw(
+        pa.array([row["text"] for row in gold]), CorpusSettings(**options), Conventions("surface"), Counter()
+    )
     return scores(spelled_pairs(found.to_pylist()), spelled_pairs(gold))
 
 
@@ -103,6 +112,11 @@ def _before_noun(rows, at: int) -> bool:
     return next((row[4] for row in rows[at + 1 :] if row[5] not in skipped), "") != "PROPN"
 
 
+def french_scores(path) -> tuple[float, float, float]:
+    """Pairs by gold tags alone, against those by the gold arcs."""
+    return scores(spelled_pairs(read(path, pairs="adjacent")), spelled_pairs(read(path)))
+
+
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--quick", action="store_true", help="without spaCy")
@@ -132,6 +146,11 @@ def main() -> None:
     rows.append(("pattern on GUM's gold trees", "amod", *tree_pattern_scores(formats)))
     print_table(
         "Pairs in the EWT test file (../shared/data)", ["found by", "gold", "precision", "recall", "F1"], rows
+    )
+    french = formats.parent / "other-languages"
+    rows = [(part, *french_scores(french / f"fr_gsd-ud-{part}.conllu.gz")) for part in ("dev", "test")]
+    print_table(
+        "French GSD: adjacent gold tags against gold arcs", ["file", "precision", "recall", "F1"], rows
     )
 
 

@@ -1,13 +1,48 @@
 """The one spelling under which a word or a phrase is counted."""
 
+import re
 import unicodedata
 
 import pyarrow as pa
 
+# Unicode's default-ignorable characters that texts really hold, and control codes, for a character class.
+INVISIBLE = (
+    "\x00-\x08\x0e-\x1b\x7f\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f"
+    "\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef"
+)
+# Long s, ligatures, and full-width, bold and italic letters. NFKC as a whole would also turn m² into m2.
+_LETTER_SHAPES = "ſẛĲĳﬀ-ﬆ０-９Ａ-Ｚａ-ｚ\U0001d400-\U0001d7ff"
+_OTHER_SHAPES = {"’": "'", "‐": "-", "‑": "-", "ꝛ": "r", "ẜ": "s", "ẝ": "s"}
+_TYPOGRAPHY = re.compile(f"[{INVISIBLE}{_LETTER_SHAPES}{''.join(_OTHER_SHAPES)}]")
+_IS_INVISIBLE = re.compile(f"[{INVISIBLE}]")
+# In the scripts from Arabic to Sinhala, the zero-width joiner and non-joiner are part of the spelling.
+_SPELLS_WITH_JOINERS = re.compile("[\u0600-\u0dff][\u200c\u200d]")
+
+
+def plain(text: str) -> str:
+    """The text without its typography: no long s, ligature or invisible character, and composed accents."""
+    if text.isascii() and text.isprintable():
+        return text
+    return unicodedata.normalize("NFC", _TYPOGRAPHY.sub(_plain_character, text))
+
+
+def _plain_character(found: re.Match[str]) -> str:
+    if _IS_INVISIBLE.match(found[0]):
+        is_spelling = found.start() and _SPELLS_WITH_JOINERS.match(found.string, found.start() - 1)
+        return found[0] if is_spelling else ""
+    return _OTHER_SHAPES.get(found[0]) or unicodedata.normalize("NFKC", found[0])
+
+
+def without_ae_oe(word: str) -> str:
+    """The word with æ and œ written out. They are ligatures in English, but letters in Danish."""
+    return word.replace("æ", "ae").replace("œ", "oe").replace("Æ", "Ae").replace("Œ", "Oe")
+
 
 def normalise(word: str) -> str:
-    """NFC and lower case. Not `casefold`, which would merge Maße with Masse."""
-    return unicodedata.normalize("NFC", word.lower())
+    """`plain` and lower case. Not `casefold`, which would merge Maße with Masse."""
+    if word.isascii() and word.isprintable():
+        return word.lower()
+    return unicodedata.normalize("NFC", (plain(word) or word).lower())
 
 
 def normalise_array(words: pa.Array | pa.ChunkedArray) -> pa.Array:
@@ -20,6 +55,6 @@ def normalise_array(words: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 
 def tidy_phrase(phrase: str) -> str:
-    """A phrase's stored spelling: "Black_Box", "black-box" and "black,box" are "black box"."""
-    words = normalise(phrase).replace("’", "'").translate(str.maketrans("_,;", "   ")).split()
+    """A phrase's stored spelling: "Black_Box", "black-box", "*black* box" and "black,box" are "black box"."""
+    words = normalise(phrase).translate(str.maketrans("_*,;", "    ")).split()
     return " ".join(words[0].split("-") if len(words) == 1 and words[0].count("-") == 1 else words).strip()

@@ -1,4 +1,5 @@
 import importlib.util
+import re
 from collections import Counter
 
 import pyarrow as pa
@@ -7,12 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adnoun.corpus.annotation import from_raw
+from adnoun.corpus.conventions import Conventions
 from adnoun.corpus.lemmas import lemma
 from adnoun.corpus.phrases import PhraseFinder
 from adnoun.corpus.sentences import split_sentences
 from adnoun.corpus.tagging import annotate
 from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
+from adnoun.words import INVISIBLE
 from support.corpora import pairs_of, read_corpus
 
 needs_model = pytest.mark.skipif(
@@ -21,8 +24,14 @@ needs_model = pytest.mark.skipif(
 prose = st.text(st.sampled_from(list("abAn't’s.,-!? \n\t1é\u0301中😀@")), max_size=40)
 
 
+def ink(text):
+    return re.sub(rf"[\s_*{INVISIBLE}]", "", text)
+
+
 def raw_pairs(*texts, **options):
-    return pairs_of(from_raw(pa.array(texts), CorpusSettings(**options), "lemma", Counter()).to_pylist())
+    return pairs_of(
+        from_raw(pa.array(texts), CorpusSettings(**options), Conventions(), Counter()).to_pylist()
+    )
 
 
 @pytest.mark.parametrize(
@@ -59,7 +68,7 @@ def test_no_script_or_accent_is_lost():
 def test_tokens_cover_the_text_and_a_sentence_is_tagged_alone(texts):
     rows = annotate(texts).to_pylist()
     for text, row in zip(texts, rows, strict=True):
-        assert "".join("".join(row["tokens"]).split()) == "".join(text.split())
+        assert ink("".join(row["tokens"])) == ink(text)
         assert [text[at:][: len(word)] for word, at in zip(row["tokens"], row["starts"], strict=True)] == row[
             "tokens"
         ]
@@ -199,7 +208,10 @@ def test_spacy_finds_distant_adjectives_by_their_arcs():
 def test_f1_on_the_english_web_treebank(shared, tagger, least):
     gold = read_corpus(shared / "text/formats/en_ewt-ud-test.conllu.gz", pairs="adjacent", forms="surface")
     found = from_raw(
-        pa.array([row["text"] for row in gold]), CorpusSettings(tagger=tagger), "surface", Counter()
+        pa.array([row["text"] for row in gold]),
+        CorpusSettings(tagger=tagger),
+        Conventions("surface"),
+        Counter(),
     )
     ours, theirs = (
         Counter((at, pair) for at, row in enumerate(rows) for pair in pairs_of([row]))
@@ -215,6 +227,6 @@ def test_corenlp_parses_raw_text():
     texts = pa.array(
         ["The cold, dark nights (in naïve cafés) didn’t end.", "old dog " * 60, "A red bus came."]
     )
-    table = from_raw(texts, CorpusSettings(parser="corenlp"), "lemma", counts)
+    table = from_raw(texts, CorpusSettings(parser="corenlp"), Conventions(), counts)
     assert pairs_of(table.to_pylist()) == ["cold night", "dark night", "naïve café", "red bus"]
     assert counts["unparsed sentences"] == 1

@@ -2,28 +2,34 @@
 
 from collections import Counter
 
-from adnoun.corpus.annotation import from_raw
-from adnoun.corpus.block_sentences import parse_block
+from adnoun.corpus.block_sentences import parse_block, tag_sentences
 from adnoun.corpus.blocks import cut_file
+from adnoun.corpus.conventions import Conventions
 from adnoun.corpus.dating import Dating
+from adnoun.corpus.habits import with_habits
 from adnoun.corpus.sources import list_files
-from adnoun.settings.corpus import CorpusSettings
+from adnoun.settings import Settings
 
 
-def read_corpus(path, counts=None, forms="lemma", **options):
+def read_corpus(path, counts=None, forms="lemma", language=None, adjective_position=None, **options):
     """The sentences as dictionaries."""
-    settings = CorpusSettings(sources=[str(path)], **options)
+    study = Settings(
+        corpus={"sources": [str(path)], **options},
+        counts={"forms": forms},
+        language=language,
+        adjective_position=adjective_position,
+    )
+    settings, conventions = study.corpus, Conventions.of(study)
     counts = Counter() if counts is None else counts
     files = list_files(settings, counts)
     dating = Dating.prepare(settings, [file.path for file in files])
     rows = []
-    for block in (block for file in files for block in cut_file(file, dating, counts)):
-        table = parse_block(block, settings, forms, counts)
-        found = table.to_pylist()
+    blocks = (block for file in files for block in with_habits(cut_file(file, dating, counts), settings))
+    for block in blocks:
+        table = parse_block(block, settings, conventions, counts)
         if "tokens" not in table.column_names:
-            tagged = from_raw(table["text"].combine_chunks(), settings, forms, counts).to_pylist()
-            found = [row | more for row, more in zip(found, tagged, strict=True)]
-        rows += found
+            table = tag_sentences(table, settings, conventions, counts)
+        rows += table.to_pylist()
     for row in rows:
         for token, start in zip(row["tokens"], row["starts"], strict=True):
             assert row["text"][start : start + len(token)] == token

@@ -9,14 +9,19 @@ import pyarrow as pa
 
 from adnoun import ragged
 from adnoun.corpus import pairs
+from adnoun.corpus.conventions import Conventions
 from adnoun.corpus.records import LineError, Sentence
-from adnoun.corpus.tagging import ANNOTATED, BUNDLED, annotate, lemmatised
+from adnoun.corpus.spellings import Speller
+from adnoun.corpus.taggers import BUNDLED, own_language, tagger_for
+from adnoun.corpus.tagging import ANNOTATED, lemmatised, read_tokens, tag_raw
 from adnoun.corpus.tagsets import TAGSETS, best_tagset, universal
-from adnoun.corpus.tokens import Tokens, tokenise
+from adnoun.corpus.tokens import Tokens
+from adnoun.corpus.typography import only_typography
 from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
+from adnoun.settings.language import ENGLISH
 
-ANALYSED = ANNOTATED.append(pa.field("pairs", pairs.PAIRS))
+ANALYSED = pa.schema([*ANNOTATED, ("pairs", pairs.PAIRS), ("noun_first", pa.list_(pa.bool_()))])
 _NO_SPACE_BEFORE = re.compile(r"[.,;:!?)\]%”]+|n['’]t|['’](s|m|d|re|ve|ll)", re.IGNORECASE)
 _NO_SPACE_AFTER = {"(", "[", "“"}
 
@@ -29,30 +34,48 @@ def check_raw_text_settings(settings: CorpusSettings) -> None:
         raise UserError('Raw text has no trees. Set corpus.parser = "corenlp", or remove pairs and pattern.')
 
 
-def from_raw(texts: pa.Array, settings: CorpusSettings, forms: str, counts: Counter[str]) -> pa.Table:
-    """Tag or parse raw sentences, as the settings say."""
+def from_raw(
+    texts: pa.Array,
+    settings: CorpusSettings,
+    conventions: Conventions,
+    counts: Counter[str],
+    language: str | None = None,
+    habits: pa.DictionaryArray | None = None,
+) -> pa.Table:
+    """Tag or parse raw sentences of one language, by default the tagger's own, as the settings say."""
     check_raw_text_settings(settings)
+    language = language or own_language(settings) or ENGLISH
+    speller, tagger = _speller(language, settings, conventions), tagger_for(language, settings)
     if settings.parser:
         from adnoun.corpus.corenlp import parse_sentences
 
-        tokens, starts = tokenise(texts)
-        parsed = parse_sentences(tokens.to_lists().to_pylist(), counts)
-        table = lemmatised(texts, tokens, starts, *_universal_tags(parsed, "penn", counts))
-        places = _tree_places(parsed, table, settings) if settings.pairs != "adjacent" else None
-        way = "trees"
-    elif settings.pairs == "dependencies":
-        from adnoun.corpus.spacy_tagger import annotate_by_spacy
-
-        table = annotate_by_spacy(texts, settings.tagger, parse=True)
-        places, way = pairs.dependencies(table, settings.noun_noun), "dependencies"
+        tokens, starts, respelled = read_tokens(texts, speller, habits)
+        parsed = parse_sentences(respelled.to_lists().to_pylist(), counts)
+        tags = _universal_tags(parsed, "penn", counts)
+        table = lemmatised(texts, tokens, starts, *tags, speller, respelled)
+        way = "adjacent" if settings.pairs == "adjacent" else "trees"
     else:
-        table, places, way = annotate(texts, settings.tagger), None, "adjacent"
+        way = "dependencies" if settings.pairs == "dependencies" else "adjacent"
+        table = tag_raw(texts, tagger, speller, habits, parse=way == "dependencies")
+    if way == "trees":
+        places = _tree_places(parsed, table, settings)
+    elif way == "dependencies":
+        places = pairs.dependencies(table, settings.noun_noun)
+    else:
+        places = pairs.adjacent(table, settings.noun_noun, conventions.position(language))
     counts["tagged sentences"] += len(table)
-    return _with_pairs(table, places, way, settings, forms, counts)
+    counts[f"sentences tagged by {tagger}"] += len(table)
+    return _with_pairs(table, places, way, speller, conventions.forms, counts, is_raw=True)
 
 
 def from_tagged(
-    sentences: list[Sentence], tagset: str, settings: CorpusSettings, forms: str, counts: Counter[str]
+    sentences: list[Sentence],
+    tagset: str,
+    language: str,
+    way: str,
+    settings: CorpusSettings,
+    conventions: Conventions,
+    counts: Counter[str],
 ) -> pa.Table:
     """Sentences that a reader parsed, with the file's own tags, and its lemmas where it has them."""
     texts: list[str] = []
@@ -61,19 +84,18 @@ def from_tagged(
         spaced = _spaced(sentence)
         texts.append("".join(spaced).rstrip())
         starts += accumulate(map(len, spaced[:-1]), initial=0)
-        if len(texts[-1]) > settings.longest_sentence:
-            raise too_long(sentence.line, len(texts[-1]), settings)
     tokens = Tokens.from_lists(pa.array([sentence.words for sentence in sentences], pa.list_(pa.string())))
     given = [lemma for sentence in sentences for lemma in sentence.lemmas or [None] * len(sentence.words)]
+    speller = _speller(language, settings, conventions)
     table = lemmatised(
         pa.array(texts, pa.string()),
         tokens,
         np.array(starts, np.int32),
         *_universal_tags(sentences, tagset, counts),
+        speller,
+        speller.respell(tokens, is_raw=False),
         pa.array(given, pa.string()),
     )
-    way = _way(sentences, settings)
-    places = None
     if way == "trees":
         places = _tree_places(sentences, table, settings)
     elif way == "dependencies":
@@ -82,7 +104,23 @@ def from_tagged(
         arcs = table.append_column("heads", heads).append_column("relations", relations)
         places = pairs.dependencies(arcs, settings.noun_noun)
         counts["sentences without arcs"] += sum(sentence.heads is None for sentence in sentences)
-    return _with_pairs(table, places, way, settings, forms, counts)
+    else:
+        skipped = only_typography(tokens.types)[tokens.ids]
+        places = pairs.adjacent(table, settings.noun_noun, conventions.position(language), skipped)
+    return _with_pairs(table, places, way, speller, conventions.forms, counts, is_raw=False)
+
+
+def _speller(language: str, settings: CorpusSettings, conventions: Conventions) -> Speller:
+    return Speller(language, conventions.spellings, settings.old_spellings == "mend")
+
+
+def check_lengths(sentences: list[Sentence], settings: CorpusSettings) -> None:
+    for sentence in sentences:
+        at_most = sum(map(len, sentence.words)) + len(sentence.words)
+        if at_most > settings.longest_sentence:
+            length = len("".join(_spaced(sentence)).rstrip())
+            if length > settings.longest_sentence:
+                raise too_long(sentence.line, length, settings)
 
 
 def too_long(line: int, length: int, settings: CorpusSettings) -> LineError:
@@ -122,7 +160,8 @@ def _universal_tags(
     return names, ids
 
 
-def _way(sentences: list[Sentence], settings: CorpusSettings) -> str:
+def way_of(sentences: list[Sentence], settings: CorpusSettings) -> str:
+    """How one file's sentences give pairs: by "trees", "dependencies" or "adjacent" tags."""
     has_trees = any(sentence.tree is not None for sentence in sentences)
     has_arcs = any(sentence.heads is not None for sentence in sentences)
     available = "trees" if has_trees else "dependencies" if has_arcs else "adjacent"
@@ -150,13 +189,16 @@ def _tree_places(sentences: list[Sentence], table: pa.Table, settings: CorpusSet
 
 def _with_pairs(
     table: pa.Table,
-    places: pairs.Places | None,
+    places: pairs.Places,
     way: str,
-    settings: CorpusSettings,
+    speller: Speller,
     forms: str,
     counts: Counter[str],
+    is_raw: bool,
 ) -> pa.Table:
-    if places is None:
-        places, way = pairs.adjacent(table, settings.noun_noun), "adjacent"
     counts[f"sentences paired by {way}"] += len(table)
-    return table.select(ANNOTATED.names).append_column("pairs", pairs.spelled(table, places, forms))
+    if forms == "surface":
+        columns = pairs.spelled(table["tokens"], places, lambda words: speller.spell(words, is_raw))
+    else:
+        columns = pairs.spelled(table["lemmas"], places)
+    return pa.table([*table.select(ANNOTATED.names).columns, *columns], schema=ANALYSED)

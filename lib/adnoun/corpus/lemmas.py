@@ -68,8 +68,8 @@ def lemma(word: str, tag: str) -> str:
     form = normalise(word)
     kind = _CLASS_OF_TAG.get(tag)
     if kind is None:
-        return "not" if form in ("n't", "n’t") else form
-    if listed := _listed(form.replace("’", "'"), kind):
+        return "not" if form == "n't" else form
+    if listed := _listed(form, kind):
         return listed
     stem, hyphen, last = form.rpartition("-")
     if stem and last:

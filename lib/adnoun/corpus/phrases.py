@@ -8,26 +8,26 @@ import pyarrow.compute as pc
 
 from adnoun import ragged
 from adnoun.corpus.lemmas import lemma
+from adnoun.corpus.spellings import Speller
 from adnoun.corpus.tokens import tokenise
-from adnoun.words import normalise
+from adnoun.corpus.typography import only_typography
+from adnoun.settings.language import ENGLISH
+from adnoun.words import normalise, without_ae_oe
 
 FOUND = pa.schema(
     {"row": pa.int32(), "phrase": pa.string(), "token": pa.int32(), "start": pa.int32(), "end": pa.int32()}
 )
 
 
-def _plain(word: str) -> str:
-    return normalise(word).replace("’", "'")
-
-
 class PhraseFinder:
     """Finds "black box" in "Black Boxes", whatever tags its words were given.
 
     A token matches a listed word by its form or its lemma. The last word also matches in the other
-    number, so "hot potatoes" finds "hot potato".
+    number, so "hot potatoes" finds "hot potato". That, and the mending of old spellings, is only for English.
     """
 
-    def __init__(self, phrases: Iterable[str]) -> None:
+    def __init__(self, phrases: Iterable[str], language: str = ENGLISH) -> None:
+        self._speller = Speller(language)
         self.phrases = list(dict.fromkeys(phrases))
         tokens, _ = tokenise(pa.array(self.phrases, pa.string()))
         self._word_ids: dict[str, int] = {}
@@ -35,8 +35,8 @@ class PhraseFinder:
         steps: dict[int, int] = {}
         ends = []
         for index, spelling in enumerate(tokens.to_lists().to_pylist()):
-            words = [_plain(word) for word in spelling]
-            for last in {words[-1], lemma(words[-1], "NOUN")} if words else ():
+            words = self._plain(spelling)
+            for last in {words[-1], self._singular(words[-1])} if words else ():
                 state = 0
                 for word in [*words[:-1], last]:
                     word_id = self._word_ids.setdefault(word, len(self._word_ids))
@@ -50,7 +50,7 @@ class PhraseFinder:
     def find(self, sentences: pa.Table | pa.RecordBatch) -> pa.Table:
         """Each occurrence: its `row`, the `phrase` as listed, its first `token`, and `text[start:end]`."""
         tokens, bounds = ragged.flatten(sentences["tokens"])
-        readings = self._readings(tokens, ragged.flatten(sentences["lemmas"])[0])
+        readings, is_skipped = self._readings(tokens, ragged.flatten(sentences["lemmas"])[0])
         rows = ragged.rows_of(bounds)
         first = np.flatnonzero((readings >= 0).any(axis=0))
         last, state = first, np.zeros(len(first), np.int64)
@@ -66,8 +66,10 @@ class PhraseFinder:
                 self._end_bounds[state[ended]] + np.arange(len(ended)) - end_bounds[ended]
             ]
             found.append(np.stack([first[ended], last[ended], phrase]))
-            goes_on = last + 1 < bounds[rows[last] + 1]
-            first, last, state = first[goes_on], last[goes_on] + 1, state[goes_on]
+            ends, last = bounds[rows[last] + 1], last + 1
+            while (passes := (last < ends) & is_skipped.take(last, mode="clip")).any():
+                last = last + passes
+            first, last, state = first[last < ends], last[last < ends], state[last < ends]
         first, last, phrase = np.unique(np.concatenate(found, axis=1), axis=1)
         starts = ragged.flatten(sentences["starts"])[0].to_numpy()
         columns = [
@@ -79,12 +81,21 @@ class PhraseFinder:
         ]
         return pa.table(columns, schema=FOUND)
 
-    def _readings(self, tokens: pa.Array, lemmas: pa.Array) -> np.ndarray:
-        """Three listed words that each token may be, or -1: its form, its lemma, and its lemma as a noun."""
-        forms, form_ids = ragged.encode(tokens)
-        forms = [_plain(form) for form in forms]
+    def _plain(self, words: list[str]) -> list[str]:
+        return [without_ae_oe(normalise(word)) for word in self._speller.spell(words)]
+
+    def _singular(self, word: str) -> str:
+        return lemma(word, "NOUN") if self._speller.language == ENGLISH else word
+
+    def _readings(self, tokens: pa.Array, lemmas: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+        """Three listed words that each token may be, or -1: its form, its lemma, and its lemma as a noun.
+
+        Also, which tokens are only typography.
+        """
+        written, form_ids = ragged.encode(tokens)
+        forms = self._plain(written)
         given, given_ids = ragged.encode(lemmas)
-        singulars = [lemma(form, "NOUN") for form in forms]
+        given, singulars = list(map(without_ae_oe, given)), list(map(self._singular, forms))
         readings = np.stack(
             [
                 np.array([self._word_ids.get(word, -1) for word in words], np.int32)[ids]
@@ -93,4 +104,4 @@ class PhraseFinder:
         )
         readings[2, (readings[2] == readings[0]) | (readings[2] == readings[1])] = -1
         readings[1, readings[1] == readings[0]] = -1
-        return readings
+        return readings, only_typography(written)[form_ids]

@@ -1,4 +1,4 @@
-"""Fingerprints under which a reprint equals its original, whatever its case, spacing and punctuation."""
+"""Fingerprints under which a reprint equals its original, whatever its case, punctuation and typography."""
 
 import string
 from hashlib import blake2b
@@ -6,7 +6,7 @@ from hashlib import blake2b
 import numpy as np
 import regex
 
-from adnoun.words import normalise
+from adnoun.words import normalise, without_ae_oe
 
 # About ten words. People write shorter sentences again without copying them.
 LONG_SENTENCE_BYTES = 50
@@ -18,7 +18,7 @@ _OTHER_MARKS = regex.compile(r"[^\p{L}\p{M}\p{N}\x00-\x7f]+")
 def fingerprints(texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """Each text's 64-bit hash, and how many bytes of letters and digits it has."""
     letters = [
-        (text.lower() if text.isascii() else _OTHER_MARKS.sub("", normalise(text)))
+        (text.lower() if text.isascii() else without_ae_oe(normalise(_OTHER_MARKS.sub("", text))))
         .encode()
         .translate(None, _ASCII_MARKS)
         for text in texts

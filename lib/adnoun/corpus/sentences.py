@@ -6,19 +6,26 @@ from itertools import pairwise
 from adnoun.corpus.lexicon import commonest_tags
 from adnoun.corpus.readers.pieces import BLANK_LINE
 from adnoun.corpus.tokens import TITLES
+from adnoun.words import INVISIBLE, normalise, plain
 
 _WIDEST_WRAP = 130
-_CLOSERS = "\"'”’»)]」』"
+_CLOSERS = "\"'”’»)]」』_*"
+_OPENERS = "\"'“‘«([_*"
 _STOPS = ".!?…।؟。！？"
 _STOP = re.compile(f"[{_STOPS}]")
 _CANDIDATE_END = re.compile(
-    rf"[{_STOPS}][{re.escape(_CLOSERS)}]*(?:[^\S\n]+|(?<=[。！？」』]))(?=[\"'“‘«(\[]*(\S))"
+    rf"[{_STOPS}][{re.escape(_CLOSERS)}{INVISIBLE}]*(?:[^\S\n]+|(?<=[。！？」』]))"
+    rf"(?=[{re.escape(_OPENERS)}{INVISIBLE}]*(\S))"
 )
-_ENDS_NOTHING = re.compile(rf"(?:{TITLES}|[A-HJ-Z]|(?:\w\.)+\w|v|c)\.")
-_BEFORE_A_NUMBER = re.compile(r"(?i:no|nos|art|sec|ch|chap|p|b|d|jan|feb|mar|apr|aug|sept?|oct|nov|dec)\.")
-_STARTS_A_SENTENCE = re.compile(r"(?:The|It|He|She|They|We|This|But|In|However)\b")
-_BROKEN_WORD = re.compile(r"(\w{1,40})[-‐\u00ad]$")
-_WORD = re.compile(r"\w+")
+_ENDS_NOTHING = re.compile(rf"(?:{TITLES}|[A-HJ-Z]|(?:\w\.)+\w|Ph\.D|MM|Mgr|Sra|bzw|vgl|v|c)\.")
+_BEFORE_A_NUMBER = re.compile(
+    r"(?i:nos?|nr|art|sec|ch|chap|p|b|d|al|eds?|eq|figs?|vols?|ibid|cit"
+    r"|jan|feb|mar|apr|aug|sept?|oct|nov|dec)\."
+)
+_STARTS_A_SENTENCE = re.compile(r"[_*]*(?:The|It|He|She|They|We|This|But|In|However)(?![^\W_]|\u00ad)")
+_BROKEN_WORD = re.compile(r"([^\W_]{1,40})[-‐]?$")
+_WORD = re.compile(r"[^\W_]+")
+_HAS_NO_INK = re.compile(rf"[\s{INVISIBLE}]*")
 
 
 def split_sentences(text: str, lines: str = "auto") -> list[str]:
@@ -27,7 +34,7 @@ def split_sentences(text: str, lines: str = "auto") -> list[str]:
         text = "\n".join(_unwrapped(paragraph, lines == "wrapped") for paragraph in BLANK_LINE.split(text))
     if lines != "sentences":
         text = _one_a_line(text)
-    return [sentence for line in text.splitlines() if (sentence := line.strip())]
+    return [sentence for line in text.splitlines() if not _HAS_NO_INK.fullmatch(sentence := line.strip())]
 
 
 def _unwrapped(paragraph: str, is_wrapped: bool) -> str:
@@ -38,7 +45,8 @@ def _unwrapped(paragraph: str, is_wrapped: bool) -> str:
     may_be_wrapped = width <= _WIDEST_WRAP
     joined = []
     for line, following in pairwise(lines):
-        if line[-1] in "-‐\u00ad" and (broken := _BROKEN_WORD.search(line[-41:])) and following[0].isalnum():
+        broken = line[-1] in "-‐\u00ad" and _BROKEN_WORD.search(plain(line[-41:]))
+        if broken and following[0].isalnum():
             joined.append(line if line[-1] != "\u00ad" and _keeps_hyphen(broken[1], following) else line[:-1])
         elif is_wrapped or (may_be_wrapped and _runs_on(line, following, width)):
             joined.append(line + " ")
@@ -49,9 +57,10 @@ def _unwrapped(paragraph: str, is_wrapped: bool) -> str:
 
 def _runs_on(line: str, following: str, width: int) -> bool:
     """A heading or list item stops short of the margin, and a capital follows it."""
+    line, following = plain(line).rstrip("_*"), plain(following).lstrip("_*") or " "
     if line.rstrip(_CLOSERS)[-1:] in _STOPS:
-        return bool(_ENDS_NOTHING.fullmatch(line.rpartition(" ")[2])) or (
-            following[0].islower() and line[-1] != "."
+        return bool(_ENDS_NOTHING.fullmatch(line.rpartition(" ")[2].lstrip(_OPENERS))) or (
+            following[0].islower() and line[-1:] != "."
         )
     next_word = following.partition(" ")[0]
     return following[0].islower() or (len(line) >= 30 and len(line) + len(next_word) >= 0.8 * width)
@@ -60,10 +69,10 @@ def _runs_on(line: str, following: str, width: int) -> bool:
 def _keeps_hyphen(first: str, following: str) -> bool:
     """ "well-" and "known" make a compound, but "remark-" and "able" one word."""
     known = commonest_tags()
-    second = _WORD.findall(following[:41])[0]
+    second = _WORD.findall(plain(following[:41]))[0]
     if not (first + second).isalpha() or (second[0].isupper() and not first.isupper()):
         return True
-    first, second = first.lower(), second.lower()
+    first, second = normalise(first), normalise(second)
     is_listed_compound = f"{first}-{second}" in known
     if first + second in known:
         return is_listed_compound and len(first) > 3  # not "to-day" or "co-operate"
@@ -78,7 +87,8 @@ def _one_a_line(text: str) -> str:
         is_tokenised = text[stop - 1] == " " and following != "."
         if following in ",;:." or (following.islower() and has_capitals and not is_tokenised):
             continue
-        word = text[max(stop - 12, 0) : stop + 1].rpartition(" ")[2].rpartition("\n")[2].lstrip("(\"'“‘")
+        word = text[max(stop - 12, 0) : stop + 1].rpartition(" ")[2].rpartition("\n")[2]
+        word = (word if word.isascii() else plain(word)).lstrip(_OPENERS)
         if _ENDS_NOTHING.fullmatch(word) and not _STARTS_A_SENTENCE.match(text, end.end()):
             continue
         if not (following.isdigit() and _BEFORE_A_NUMBER.fullmatch(word)):

@@ -7,32 +7,60 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adnoun import ragged
-from adnoun.corpus import context_rules
+from adnoun.corpus import capitals, context_rules
 from adnoun.corpus.lemmas import PLURALS_OF_THEIR_OWN, lemma
+from adnoun.corpus.spellings import Speller
+from adnoun.corpus.taggers import BUNDLED
 from adnoun.corpus.tokens import Tokens, tokenise
-from adnoun.words import normalise_array
+from adnoun.settings.language import ENGLISH
+from adnoun.words import normalise
 
-BUNDLED = "bundled"
 MASK = "@"
 
 _WORDS = pa.list_(pa.string())
 ANNOTATED = pa.schema(
     {"text": pa.string(), "tokens": _WORDS, "lemmas": _WORDS, "tags": _WORDS, "starts": pa.list_(pa.int32())}
 )
+# What TreeTagger and others write where they have no lemma.
+_NO_LEMMA = ("", "<unknown>", "<none>", "@card@", "@ord@")
 
 
 def annotate(texts: Iterable[str] | pa.Array, tagger: str = BUNDLED) -> pa.Table:
     """One row a text: `text`, `tokens`, `lemmas`, `tags` (Universal) and `starts` (in characters).
 
-    `tagger` is "bundled", or the name or folder of a spaCy model.
+    `tagger` is "bundled", which is for English, or the name or folder of a spaCy model.
     """
     texts = texts if isinstance(texts, pa.Array) else pa.array(list(texts), pa.string())
-    if tagger != BUNDLED:
-        from adnoun.corpus.spacy_tagger import annotate_by_spacy
+    if tagger == BUNDLED:
+        return tag_raw(texts, tagger, Speller())
+    from adnoun.corpus.spacy_tagger import load_model
 
-        return annotate_by_spacy(texts, tagger).select(ANNOTATED.names)
+    return tag_raw(texts, tagger, Speller(load_model(tagger, False).lang)).select(ANNOTATED.names)
+
+
+def tag_raw(
+    texts: pa.Array,
+    tagger: str,
+    speller: Speller,
+    habits: pa.DictionaryArray | None = None,
+    parse: bool = False,
+) -> pa.Table:
+    """An `ANNOTATED` table. spaCy adds `heads` and `relations`. For `habits`, see `capitals.lowered`."""
+    tokens, starts, respelled = read_tokens(texts, speller, habits)
+    if tagger == BUNDLED:
+        return lemmatised(texts, tokens, starts, *context_rules.tag(respelled), speller, respelled)
+    from adnoun.corpus.spacy_tagger import annotate_by_spacy
+
+    return annotate_by_spacy(texts, tokens, starts, respelled, tagger, speller, parse)
+
+
+def read_tokens(
+    texts: pa.Array, speller: Speller, habits: pa.DictionaryArray | None
+) -> tuple[Tokens, np.ndarray, Tokens]:
+    """The tokens as written, where each starts, and the same tokens as a tagger should see them."""
     tokens, starts = tokenise(texts)
-    return lemmatised(texts, tokens, starts, *context_rules.tag(tokens))
+    respelled = speller.respell(tokens)
+    return tokens, starts, capitals.lowered(respelled, habits) if speller.language == ENGLISH else respelled
 
 
 def lemmatised(
@@ -41,13 +69,20 @@ def lemmatised(
     starts: np.ndarray,
     tag_names: list[str],
     tag_ids: np.ndarray,
+    speller: Speller,
+    respelled: Tokens,
     given: pa.Array | None = None,
 ) -> pa.Table:
-    """Tagged tokens as an `ANNOTATED` table. Lemmas that are not `given` are ours, and masks have none."""
-    uses = pa.array(tokens.ids.astype(np.int64) * len(tag_names) + tag_ids).dictionary_encode()
+    """Tagged tokens as an `ANNOTATED` table. Masks have no lemma.
+
+    Where none is `given`, an English word gets our lemma, and a word of another language stands for itself.
+    """
+    is_english = speller.language == ENGLISH
+    uses = pa.array(respelled.ids.astype(np.int64) * len(tag_names) + tag_ids).dictionary_encode()
     words, tags = np.divmod(uses.dictionary.to_numpy(), len(tag_names))
     spellings = [
-        lemma(tokens.types[w], tag_names[t]) for w, t in zip(words.tolist(), tags.tolist(), strict=True)
+        lemma(respelled.types[w], tag_names[t]) if is_english else normalise(respelled.types[w])
+        for w, t in zip(words.tolist(), tags.tolist(), strict=True)
     ]
     lemmas = pa.array(spellings, pa.string()).take(uses.indices)
     if given is not None:
@@ -55,7 +90,7 @@ def lemmatised(
         is_ours = (
             ragged.is_among(lemmas, *PLURALS_OF_THEIR_OWN) & (np.array(tag_names, str) == "NOUN")[tag_ids]
         )
-        lemmas = pc.if_else(is_ours, lemmas, pc.coalesce(normalise_array(given), lemmas))
+        lemmas = pc.if_else(is_ours & is_english, lemmas, pc.coalesce(_tidied(given, speller), lemmas))
     if MASK in tokens.types:
         masked = _masks(tokens)
         lemmas = pc.if_else(masked, "", lemmas)
@@ -63,6 +98,14 @@ def lemmatised(
     lists = [lemmas, pa.array(tag_names, pa.string()).take(tag_ids), starts]
     columns = [texts, tokens.to_lists(), *(ragged.nest(items, tokens.bounds) for items in lists)]
     return pa.table(columns, schema=ANNOTATED)
+
+
+def _tidied(lemmas: pa.Array, speller: Speller) -> pa.Array:
+    """A file's or a model's lemmas as they are counted. Of alternatives (Speise|Speisen) the first counts."""
+    encoded = lemmas.dictionary_encode()
+    firsts = [given.strip("|").partition("|")[0] for given in encoded.dictionary.to_pylist()]
+    tidy = [None if word in _NO_LEMMA else word for word in map(normalise, speller.spell(firsts))]
+    return pa.array(tidy, pa.string()).take(encoded.indices)
 
 
 def _masks(tokens: Tokens) -> np.ndarray:

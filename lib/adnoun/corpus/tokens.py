@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 import regex
 
 from adnoun import ragged
+from adnoun.corpus.typography import without_typography
 
 # Those that stand before a name or a number, and so end no sentence.
 TITLES = (
@@ -16,8 +17,9 @@ TITLES = (
     "MR|MRS|DR|ST|vs|viz|cf|Fig|Vol|vol|pp|ca|approx"
 )
 _ABBREVIATIONS = f"{TITLES}|Jr|Sr|Esq|Inc|Ltd|Co|Corp|Bros|etc|Jan|Feb|Aug|Sept|Oct|Nov|Dec"
+_ABBREVIATED = f"{_ABBREVIATIONS}|{_ABBREVIATIONS.replace('s', 'ſ')}|Meſſrs|Meſsrs".split("|")
 
-_LETTER = r"[\p{L}\p{M}\p{N}\u00ad\u200c\u200d]"
+_LETTER = r"[\p{L}\p{M}\p{N}\u200c\u200d]"
 _CLITIC = rf"(?i:n['’]t|['’](?:s|m|d|re|ve|ll))(?!{_LETTER})"
 _TOKEN = regex.compile(
     rf"""(?:https?://|www\.)\S*[\w/]
@@ -51,8 +53,12 @@ class Tokens:
 @lru_cache(maxsize=1 << 17)
 def _cut(chunk: str) -> tuple[tuple[str, ...], tuple[int, ...]]:
     """The tokens between two spaces, and where each starts."""
-    matches = list(_TOKEN.finditer(chunk))
-    return tuple([match[0] for match in matches]), tuple([match.start() for match in matches])
+    if chunk.isascii() and chunk.isprintable() and "_" not in chunk and "*" not in chunk:
+        matches = list(_TOKEN.finditer(chunk))
+        return tuple([match[0] for match in matches]), tuple([match.start() for match in matches])
+    bare, starts, ends = without_typography(chunk)
+    spans = [(starts[match.start()], ends[match.end() - 1]) for match in _TOKEN.finditer(bare)]
+    return tuple([chunk[start:end] for start, end in spans]), tuple([start for start, _ in spans])
 
 
 def _parts(chunks: pa.Array) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -62,7 +68,7 @@ def _parts(chunks: pa.Array) -> tuple[list[str], np.ndarray, np.ndarray, np.ndar
     # Nearly all are a word, or a word and a mark. Only the others need the regular expression.
     is_word = pc.utf8_is_alnum(chunks).to_numpy(zero_copy_only=False)
     is_two = pc.utf8_is_alnum(stems).to_numpy(zero_copy_only=False) & (stem_lengths > 1)
-    is_two &= ragged.is_among(marks, *'.,;:!?)"') & ~ragged.is_among(stems, *_ABBREVIATIONS.split("|"))
+    is_two &= ragged.is_among(marks, *'.,;:!?)"') & ~ragged.is_among(stems, *_ABBREVIATED)
     is_other = ~(is_word | is_two)
     cuts = [_cut(chunk) for chunk in chunks.filter(is_other).to_pylist()]
     sizes = 1 + is_two.astype(np.int32)
@@ -81,7 +87,10 @@ def _parts(chunks: pa.Array) -> tuple[list[str], np.ndarray, np.ndarray, np.ndar
 
 
 def tokenise(texts: pa.Array) -> tuple[Tokens, np.ndarray]:
-    """The tokens of each text, and the character at which each starts in it."""
+    """The tokens of each text, as written, and the character at which each starts in it.
+
+    Marks of emphasis and invisible characters round a word belong to no token.
+    """
     chunks, chunk_bounds = ragged.flatten(pc.split_pattern(texts, " "))
     encoded = chunks.dictionary_encode()
     distinct, chunk_ids = encoded.dictionary, encoded.indices.to_numpy()

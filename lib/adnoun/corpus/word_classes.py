@@ -41,7 +41,7 @@ _SMALL_CLASSES = [
     ("TO", "ADP", "to"),
     ("CD", "NUM", "one"),
 ]
-_CLASS_OF_WORD = {word: name for name, _, words in _SMALL_CLASSES for word in words.split()}
+CLASS_OF_WORD = {word: name for name, _, words in _SMALL_CLASSES for word in words.split()}
 
 # EDGE stands beyond a sentence's ends, and INF is the "to" of an infinitive.
 UNIVERSAL = {"EDGE": "X", "INF": "PART"} | PENN | {name: tag for name, tag, _ in _SMALL_CLASSES}
@@ -62,9 +62,10 @@ _CLASS_OF_ENDING = re.compile(
 
 
 @cache
-def _abilities() -> dict[str, int]:
+def abilities() -> dict[str, int]:
+    """What each spelling `Can` be. The dictionary lists names with their capital."""
     bits = {"noun": Can.NOUN, "verb": Can.VERB, "adj": Can.ADJ, "adv": Can.ADV, "aux": 0}
-    abilities: dict[str, int] = {}
+    found: dict[str, int] = {}
     for key, lemma in dictionary_lemmas().items():
         form, _, kind = key.rpartition(",")
         can = bits[kind]
@@ -72,8 +73,8 @@ def _abilities() -> dict[str, int]:
             can |= Can.PLURAL if lemma.partition("/")[0] != form else 0
         elif lemma != form and kind == "adj" and commonest_tags().get(form) == "NN":
             continue  # "number" is hardly ever "more numb"
-        abilities[form] = abilities.get(form, 0) | can
-    return abilities
+        found[form] = found.get(form, 0) | can
+    return found
 
 
 @lru_cache(maxsize=1 << 18)
@@ -82,16 +83,16 @@ def describe(word: str) -> bytes:
     if not word.isascii():
         word = _as_listed(word)
     lower = word.lower()
-    can = _abilities().get(lower, 0)
-    if word != lower and (_abilities().get(word, 0) & Can.ADJ or (not can and _OF_A_PEOPLE.search(word))):
+    can = abilities().get(lower, 0)
+    if word != lower and (abilities().get(word, 0) & Can.ADJ or (not can and _OF_A_PEOPLE.search(word))):
         can |= Can.ADJ | Can.PROPER_ADJ
     if "-" in word[1:-1] and not can:
         can = Can.ADJ | Can.NOUN
     common = _known(lower, 0 if "-" in word else can)
     if word == lower:
         inside = first = common or _guess(word, can)
-    elif lower in _CLASS_OF_WORD and word not in ("US", "IT", "May", "Will", "WHO"):
-        inside = first = _CLASS_OF_WORD[lower]
+    elif lower in CLASS_OF_WORD and word not in ("US", "IT", "May", "Will", "WHO"):
+        inside = first = CLASS_OF_WORD[lower]
     else:
         inside = _capitalised(word, common)
         first = common if common and common != "NNP" and inside != "JJ" else inside
@@ -99,14 +100,13 @@ def describe(word: str) -> bytes:
 
 
 def _as_listed(word: str) -> str:
-    """The lexicon has straight apostrophes, and "naive" for "naïve"."""
-    word = unicodedata.normalize("NFC", word).replace("’", "'")
+    """The lexicon has "naive" for "naïve"."""
     bare = "".join(part for part in unicodedata.normalize("NFD", word) if not unicodedata.combining(part))
     return bare if word not in commonest_tags() and bare in commonest_tags() else word
 
 
 def _known(word: str, can: int) -> str | None:
-    name = _CLASS_OF_WORD.get(word) or commonest_tags().get(word, "").partition("|")[0]
+    name = CLASS_OF_WORD.get(word) or commonest_tags().get(word, "").partition("|")[0]
     if not word.isalnum() and not any(map(str.isalnum, word)):
         return "POS" if word == "'" else "," if word == "," else "CC" if word == "&" else _mark(word)
     if name not in CODES or (can and name in ("NNP", "NNPS", "FW")):
@@ -125,9 +125,9 @@ def _mark(word: str) -> str:
 def _capitalised(word: str, common: str | None) -> str:
     """Names, but for adjectives that always have a capital (French), function words and shouting."""
     listed = commonest_tags().get(word)
-    if listed == "JJ" and common in (None, "JJ", "NNP") and not _abilities().get(word.lower(), 0) & Can.ADJ:
+    if listed == "JJ" and common in (None, "JJ", "NNP") and not abilities().get(word.lower(), 0) & Can.ADJ:
         return "JJ"
-    if _abilities().get(word, 0) & Can.ADJ and listed in (None, "JJ", "NNP", "NNPS"):
+    if abilities().get(word, 0) & Can.ADJ and listed in (None, "JJ", "NNP", "NNPS"):
         return "JJ" if listed in (None, "JJ") else "NNP"
     if common and (
         (word.isupper() and len(word) > 3 and listed is None) or not common.startswith(("N", "J", "V"))

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import PositiveInt, ValidationInfo, field_validator, model_validator
 
-from adnoun.settings.base import resolve
+from adnoun.settings.base import Location, resolve
 from adnoun.settings.reading import ReadingSettings
 
 
@@ -15,6 +15,11 @@ class CorpusSettings(ReadingSettings):
     pairs: Literal["auto", "adjacent", "dependencies", "trees"] = "auto"
     pattern: str | None = None
     noun_noun: bool = False
+
+    capitalised_nouns: Literal["auto", "common", "names"] = "auto"
+    old_spellings: Literal["mend", "keep"] = "mend"
+    spellings: Location | None = None
+    other_languages: Literal["auto", "skip", "ignore"] = "auto"
 
     reprints: Literal["once", "keep"] = "once"
     longest_sentence: PositiveInt = 100_000

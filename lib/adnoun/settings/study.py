@@ -10,6 +10,7 @@ from adnoun.settings.chaining import ChainingSettings
 from adnoun.settings.corpus import CorpusSettings
 from adnoun.settings.counts import CountsSettings, WordLists
 from adnoun.settings.idioms import IdiomsSettings
+from adnoun.settings.language import LanguageSettings
 from adnoun.settings.vectors import VectorsSettings
 
 GOOGLE_YEARS = (1800, 9999)
@@ -30,7 +31,7 @@ class TrackingSettings(Section):
     experiment: str = "adnoun"
 
 
-class Settings(Section):
+class Settings(LanguageSettings):
     """One study."""
 
     name: str = "study"

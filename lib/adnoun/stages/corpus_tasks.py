@@ -10,10 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adnoun import ragged
-from adnoun.corpus.annotation import ANALYSED, from_raw
-from adnoun.corpus.block_sentences import parse_block
+from adnoun.corpus.annotation import ANALYSED
+from adnoun.corpus.block_sentences import parse_block, tag_sentences
 from adnoun.corpus.blocks import cut_file
+from adnoun.corpus.conventions import Conventions
 from adnoun.corpus.dating import Dating
+from adnoun.corpus.habits import with_habits
 from adnoun.corpus.reprints import LONG_SENTENCE_BYTES, fingerprints
 from adnoun.corpus.sources import CorpusFile
 from adnoun.settings.corpus import CorpusSettings
@@ -26,7 +28,7 @@ FILE_SHIFT = 32
 _PLACE = pa.schema(
     {"sentence_id": pa.int64(), "document": pa.string(), "position": pa.int32(), "year": pa.int32()}
 )
-SENTENCES = pa.schema([*_PLACE, ("metadata", pa.string()), *ANALYSED])
+SENTENCES = pa.schema([*_PLACE, ("metadata", pa.string()), ("language", pa.string()), *ANALYSED])
 CUT = pa.schema({"block": pa.int64(), "turn": pa.int32(), "data": pa.binary(), "counts": pa.string()})
 _SENTENCE = {"row": pa.int32(), "year": pa.int32(), "hash": pa.int64()}
 _RUN = {**_SENTENCE, "size": pa.int32(), "document": pa.string(), "letters": pa.int64()}
@@ -70,18 +72,21 @@ def cut(numbered: Iterable[tuple[int, CorpusFile]], dating: Dating, first_turn: 
     counts: Counter[str] = Counter()
     turn = first_turn
     for number, file in numbered:
-        for index, block in enumerate(cut_file(file, dating, counts)):
+        for index, block in enumerate(with_habits(cut_file(file, dating, counts), dating.settings)):
             yield _row(CUT, number << FILE_SHIFT | index, turn, _pack(block), "{}")
             turn += 1
     yield _row(CUT, -1, turn, None, json.dumps(counts))
 
 
-def parse(batches: Batches, settings: CorpusSettings, forms: str) -> Batches:
+def parse(batches: Batches, settings: CorpusSettings, conventions: Conventions) -> Batches:
     """Rows of `PARSED`: each block's sentences, and what Spark needs to number them and find reprints."""
+    conventions = Conventions(conventions) if isinstance(conventions, str) else conventions
     for batch in batches:
         for block, data, carried in zip(batch["block"], batch["data"], batch["counts"], strict=True):
             counts = Counter(json.loads(carried.as_py()))
-            sentences = parse_block(_unpack(data), settings, forms, counts) if data.is_valid else pa.table({})
+            sentences = (
+                parse_block(_unpack(data), settings, conventions, counts) if data.is_valid else pa.table({})
+            )
             if not len(sentences):
                 yield _row(PARSED, -1, None, json.dumps(counts), 0, 0, False, [], [])
                 continue
@@ -115,9 +120,10 @@ def _runs_and_long_sentences(sentences: pa.Table) -> tuple[pa.Array, pa.Array]:
 
 
 def finish(
-    batches: Batches, settings: CorpusSettings, forms: str, counts: Counter[str]
+    batches: Batches, settings: CorpusSettings, conventions: Conventions, counts: Counter[str]
 ) -> Iterator[pa.Table]:
     """Rows of `SENTENCES`, from parsed blocks with their `first_id` and `edits`."""
+    conventions = Conventions(conventions) if isinstance(conventions, str) else conventions
     raw: list[pa.Table] = []
     size = 0
     for batch in batches:
@@ -128,12 +134,12 @@ def finish(
                 raw.append(kept)
                 size += kept["text"].nbytes
             if raw and (not is_raw or size >= _TAGGED_AT_ONCE):
-                yield _tagged(raw, settings, forms, counts)
+                yield _tagged(raw, settings, conventions, counts)
                 raw, size = [], 0
             if not is_raw:
                 yield _conformed(kept, counts)
     if raw:
-        yield _tagged(raw, settings, forms, counts)
+        yield _tagged(raw, settings, conventions, counts)
 
 
 def _edited(sentences: pa.Table, first_id: int, edits: pa.StructArray, counts: Counter[str]) -> pa.Table:
@@ -155,12 +161,10 @@ def _edited(sentences: pa.Table, first_id: int, edits: pa.StructArray, counts: C
     return sentences.append_column("position", position).filter(keep)
 
 
-def _tagged(raw: list[pa.Table], settings: CorpusSettings, forms: str, counts: Counter[str]) -> pa.Table:
-    sentences = pa.concat_tables(raw)
-    analysed = from_raw(sentences["text"].combine_chunks(), settings, forms, counts)
-    for name in ANALYSED.names[1:]:
-        sentences = sentences.append_column(name, analysed[name])
-    return _conformed(sentences, counts)
+def _tagged(
+    raw: list[pa.Table], settings: CorpusSettings, conventions: Conventions, counts: Counter[str]
+) -> pa.Table:
+    return _conformed(tag_sentences(pa.concat_tables(raw), settings, conventions, counts), counts)
 
 
 def _conformed(sentences: pa.Table, counts: Counter[str]) -> pa.Table:
@@ -169,6 +173,11 @@ def _conformed(sentences: pa.Table, counts: Counter[str]) -> pa.Table:
     counts["undated sentences"] += sentences["year"].null_count
     for name in ("tokens", "pairs"):
         counts[name] += pc.sum(pc.list_value_length(sentences[name]), min_count=0).as_py()
+    for language in sentences["language"].value_counts().to_pylist():
+        counts[f"sentences in language {language['values']}"] += language["counts"]
+    counts["pairs with the noun first"] += pc.sum(
+        pc.list_flatten(sentences["noun_first"]), min_count=0
+    ).as_py()
     counts.update(f"year {year}" for year in sentences["year"].drop_null().unique().to_pylist())
     return sentences
 

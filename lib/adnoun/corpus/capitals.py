@@ -1,0 +1,211 @@
+"""Telling common words with capitals from names: in early modern English, titles and lines in capitals.
+
+`habits_of` judges a document. `lowered` then takes the capitals off its common words, so that any English
+tagger sees the text as it would be printed today.
+"""
+
+import json
+import re
+from collections import Counter
+from functools import lru_cache
+
+import numpy as np
+import pyarrow as pa
+
+from adnoun.corpus.lexicon import commonest_tags
+from adnoun.corpus.tokens import Tokens
+from adnoun.corpus.word_classes import CLASS_OF_WORD, Can, abilities
+from adnoun.words import plain
+
+# Of a document's distinct common nouns, modern prose capitalises under a tenth, and print of 1700 nearly all.
+_LEAST_SHARE = 0.2
+# So few words, assumed to be in lower case, keep two or three names from deciding for a short document.
+_ASSUMED_LOWER = 3
+_SHORT_SHARE, _SHORT_NOUNS = 0.4, 30
+_MOST_CHARACTERS_A_NOUN = 800
+
+_ARTICLES = "a|an|the|his|her|my|your|their|our|its|thy|no|any|every|some"
+_BEFORE_A_NAME = "Mr|Mrs|Ms|Messrs|Dr|St|Mme|Mlle"
+_RANKS = (
+    "Sir|Miss|Lady|Lord|Master|Mistress|Madam|Madame|Monsieur|Dame|Captain|Colonel|Major|General|Admiral|"
+    "Ensign|Lieutenant|Sergeant|Doctor|Professor|Parson|Squire|Judge|King|Queen|Prince|Princess|Duke|Count|"
+    "Countess|Saint|Aunt|Uncle|Cousin|Father|Mother|Brother|Sister|Goody|Widow|Farmer|President|Mount|New"
+)
+_SPEAKS = "said|says|cried|cries|replied|answered|asked|quoth"
+_OF_A_PERSON = frozenset(["young", "old", "poor", "dear", "dearest", "little", "honest"])
+_ALWAYS_NAMES = frozenset(["god", "christ", "may", "march", "august", "easter", "john", "bible"])
+
+_CAPITAL_IN_A_PHRASE = re.compile(rf" (?:{_ARTICLES}) (?:[a-z]+ )?([A-Z][a-z]+)\b(?! [A-Z])")
+_PHRASE = re.compile(rf"\b(?:{_ARTICLES}) (?=([A-Za-z][a-z]+)\b(?: ([A-Za-z][a-z]*)\b)?(?: ([A-Z]))?)")
+_AFTER_A_TITLE = re.compile(
+    rf"\b(?:(?:{_BEFORE_A_NAME})\.?|Sir|Miss|Lady|Lord|Captain|Colonel|Aunt|Uncle) ([A-Z][a-z]+)\b"
+)
+_SPEAKER = re.compile(rf"\b(?:{_SPEAKS}) ([A-Z][a-z]+)\b")
+_NOUN_ENDING = re.compile(r"...(?:[ts]ion|ness|nesse|ment|[ae]nce|ity|itie|ship|hood|ism|ure|ing)s?$")
+
+
+def habits_of(sample: str) -> dict[str, bool] | None:
+    """None if a text keeps its capitals for names. Otherwise, whether its `adjectives` have them too."""
+    text = _as_searched(sample)
+    found = {word for word in _CAPITAL_IN_A_PHRASE.findall(text) if _class_of(word.lower()) == "noun"}
+    if len(found) < max(2, len(text) // _MOST_CHARACTERS_A_NOUN):
+        return None
+    nouns, adjectives = set(), set()
+    for first, second, capital in _PHRASE.findall(text):
+        if _class_of(first.lower()) == "noun":
+            # A run of capitals may be a name in any age.
+            if first.islower() or not second[:1].isupper():
+                nouns.add(first)
+        elif _class_of(first.lower()) == "adjective" and _class_of(second.lower()) == "noun":
+            adjectives.add(first)
+            if first.islower() and not capital:
+                nouns.add(second)
+    if _share_with_capitals(nouns) < (_SHORT_SHARE if len(nouns) < _SHORT_NOUNS else _LEAST_SHARE):
+        return None
+    return {"adjectives": _share_with_capitals(adjectives) >= _LEAST_SHARE}
+
+
+def described(habits: dict[str, bool], text: str) -> str:
+    """What `lowered` needs to know of a document that capitalises nouns: its habits and people's names."""
+    text = _as_searched(text)
+    uses = Counter(_AFTER_A_TITLE.findall(text) + _SPEAKER.findall(text))
+    return json.dumps({**habits, "names": sorted(name for name in uses if _kind(name) & _COMMON)})
+
+
+def _as_searched(text: str) -> str:
+    return plain(text.replace("\n", " ")).replace("_", "").replace("*", "")
+
+
+def _share_with_capitals(words: set[str]) -> float:
+    return sum(not word.islower() for word in words) / (len(words) + _ASSUMED_LOWER)
+
+
+@lru_cache(maxsize=1 << 16)
+def _class_of(lower: str) -> str | None:
+    tag = commonest_tags().get(lower)
+    if lower in CLASS_OF_WORD or lower in _ALWAYS_NAMES or lower not in abilities():
+        return None
+    return "noun" if tag in ("NN", "NNS") else "adjective" if tag == "JJ" else None
+
+
+(
+    _LOWER_WORD,  # a noun, verb, adjective or adverb in lower case, which no title would have
+    _CAPITAL,
+    _ALL_CAPITALS,
+    _COMMON,  # capitalised, and a common word in lower case
+    _UNKNOWN,  # capitalised, and in no word list
+    _NAME,
+    _ALSO_A_NAME,
+    _ADJECTIVE,
+    _PERSONAL,
+    _DETERMINER,
+    _INDEFINITE,
+    _TITLE,
+    _RANK,
+    _SMALL,
+) = (1 << bit for bit in range(14))
+_KIND_OF_WORD = (
+    dict.fromkeys([*_ARTICLES.split("|"), "this", "that", "these", "those", "each", "'s"], _DETERMINER)
+    | dict.fromkeys(["a", "an", "another", "every"], _DETERMINER | _INDEFINITE)
+    | dict.fromkeys(["my", "our"], 0)  # "my dear Rose"
+    | dict.fromkeys(_OF_A_PERSON, _PERSONAL)
+    | dict.fromkeys(_RANKS.lower().split("|"), _RANK)
+    | {title + stop: _TITLE for title in _BEFORE_A_NAME.lower().split("|") for stop in ("", ".")}
+)
+_SMALL_WORDS = frozenset(["a", "an", "the", "of", "and", "or", "in", "on", "at", "to", "for", "by", "with", "from", "upon", "as", "into", "'s"])
+
+
+@lru_cache(maxsize=1 << 18)
+def _kind(word: str) -> int:
+    lower = word.lower()
+    kind, tag = _KIND_OF_WORD.get(lower, 0), commonest_tags().get(lower, "")
+    if tag.startswith("JJ"):
+        kind |= _ADJECTIVE
+    if lower in _SMALL_WORDS:
+        return kind | _SMALL | _ALL_CAPITALS * word.isupper()
+    if not word[:1].isupper():
+        return kind & ~_RANK | _LOWER_WORD * word[:1].isalpha()
+    kind |= _CAPITAL | _ALL_CAPITALS * word.isupper()
+    if kind & _TITLE or (lower in CLASS_OF_WORD and lower not in ("will", "may")):
+        return kind & ~_CAPITAL
+    titled = word.capitalize()
+    as_a_name, listed = abilities().get(titled, 0), commonest_tags().get(titled, "")
+    if lower in _ALWAYS_NAMES:
+        return kind | _NAME
+    if lower in abilities() or (tag[:2] in ("NN", "JJ", "VB", "RB") and "P" not in tag[:3] and not as_a_name):
+        return kind | _COMMON | _ALSO_A_NAME * bool(as_a_name and listed == "NNP" and tag != "NNS")
+    if as_a_name & Can.ADJ or listed == "JJ":
+        return kind | _ADJECTIVE  # English, Roman
+    if as_a_name or listed.startswith("NNP"):
+        return kind | _NAME
+    last = word.rpartition("-")[2]
+    is_compound = last != word and last.lower() in abilities()
+    return kind | (_COMMON if is_compound or _NOUN_ENDING.search(lower) else _UNKNOWN)
+
+
+def lowered(tokens: Tokens, habits: pa.DictionaryArray | None = None) -> Tokens:
+    """The tokens, with common words in lower case. `habits` has each sentence's document `described`."""
+    kinds = np.fromiter(map(_kind, tokens.types), np.uint16, len(tokens.types))[tokens.ids]
+    in_lower_case = np.flatnonzero(kinds & _LOWER_WORD)
+    is_title = np.diff(np.searchsorted(in_lower_case, tokens.bounds)) == 0
+    documents = (
+        [json.loads(text or "{}") for text in habits.dictionary.to_pylist()] if habits is not None else []
+    )
+    owners = habits.indices.to_numpy() if habits is not None else np.zeros(len(is_title), np.int32)
+    has_nouns = np.array([bool(document) for document in documents] or [False])[owners]
+    has_adjectives = np.array([document.get("adjectives", False) for document in documents] or [False])[
+        owners
+    ]
+
+    places = np.flatnonzero(kinds & (_COMMON | _UNKNOWN))
+    rows = np.searchsorted(tokens.bounds, places, side="right") - 1
+    is_judged = (is_title | has_nouns)[rows] | (kinds[places] & _ALL_CAPITALS > 0)
+    places, rows = places[is_judged], rows[is_judged]
+    firsts, ends = tokens.bounds[rows], tokens.bounds[rows + 1]
+
+    def has(step: int, kind: int) -> np.ndarray:
+        is_inside = (places + step >= firsts) & (places + step < ends)
+        return is_inside & (kinds.take(places + step, mode="clip") & kind > 0)
+
+    def follows(determiner: int) -> np.ndarray:
+        return has(-1, determiner) | has(-1, _ADJECTIVE) & (
+            has(-2, determiner) | has(-2, _ADJECTIVE) & has(-3, determiner)
+        )
+
+    is_known_name = _are_names(tokens, places, documents, owners[rows])
+    is_name = has(-1, _TITLE) | has(-1, _RANK) & ~has(-1, _ADJECTIVE) & ~has(-2, _DETERMINER)
+    is_name |= has(1, _NAME | _UNKNOWN) & (has(0, _RANK) | ~has(0, _ADJECTIVE | _PERSONAL))
+    is_name |= has(0, _RANK) & ~has(0, _ADJECTIVE) & has(1, _CAPITAL) & ~follows(_DETERMINER)
+    is_name |= has(-1, _NAME) & ~has(-1, _ADJECTIVE)
+    is_bare = ~follows(_DETERMINER)
+    is_name |= is_bare & (is_known_name | has(0, _ALSO_A_NAME) & ~has(0, _RANK) & has(-1, _PERSONAL))
+    is_name |= has(0, _UNKNOWN) & ~follows(_INDEFINITE)
+
+    # "New York" and "Red Lion" are names, unless the document gives its adjectives capitals as well.
+    opens = (places - 1 == firsts) | ~has(-2, _LOWER_WORD | _SMALL | _CAPITAL | _DETERMINER)
+    is_in_a_run = has(0, _ADJECTIVE) & has(1, _CAPITAL) | has(-1, _ADJECTIVE) & has(-1, _COMMON) & ~opens
+    is_common = has_nouns[rows] & (has_adjectives[rows] | ~is_in_a_run)
+    is_common |= is_title[rows] & (has(0, _ALL_CAPITALS) | _has_small_word(kinds, tokens.bounds, rows))
+    is_shouted = has(0, _ALL_CAPITALS) & (has(-1, _ALL_CAPITALS) | has(1, _ALL_CAPITALS))
+    chosen = places[(is_common | is_shouted) & ~is_name]
+
+    changed, new_ids = np.unique(tokens.ids[chosen], return_inverse=True)
+    ids = tokens.ids.copy()
+    ids[chosen] = len(tokens.types) + new_ids
+    return Tokens(tokens.types + [tokens.types[at].lower() for at in changed.tolist()], ids, tokens.bounds)
+
+
+def _has_small_word(kinds: np.ndarray, bounds: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """ "The Old Mill" is a title, but "Red Lion" alone on its line may as well be an address."""
+    small = np.flatnonzero(kinds & _SMALL)
+    return np.searchsorted(small, bounds[rows + 1]) > np.searchsorted(small, bounds[rows])
+
+
+def _are_names(tokens: Tokens, places: np.ndarray, documents: list[dict], owners: np.ndarray) -> np.ndarray:
+    """Whether each of these tokens is among the names of its own document."""
+    names = [set(document.get("names", ())) for document in documents]
+    if not any(names):
+        return np.zeros(len(places), bool)
+    uses, inverse = np.unique(owners.astype(np.int64) << 32 | tokens.ids[places], return_inverse=True)
+    found = [tokens.types[use & 0xFFFFFFFF].capitalize() in names[use >> 32] for use in uses.tolist()]
+    return np.array(found, bool)[inverse]
