@@ -1,7 +1,8 @@
 """How a study's years fall into periods."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from adnoun.errors import NotEnoughData
@@ -26,8 +27,16 @@ class Periods:
         return year - (year - self.starts[0]) % self.length
 
 
-def study_periods(years: Iterable[int], window: tuple[int, int] | None, length: int) -> Periods:
-    """The periods of data that has these years. They start at the window's first year, or at round years."""
+def study_periods(
+    years: Iterable[int],
+    window: tuple[int, int] | None,
+    length: int,
+    sources_outside: Callable[[int, int], Iterable[str]] | None = None,
+) -> Periods:
+    """The periods of data that has these years. They start at the window's first year, or at round years.
+
+    `sources_outside` names the sources that have years outside a first and a last, to explain a gap.
+    """
     present = sorted(set(years))
     if not present:
         raise NotEnoughData(
@@ -49,9 +58,21 @@ def study_periods(years: Iterable[int], window: tuple[int, int] | None, length: 
             "one period from those before it. Add other years, or shorten chaining.period_length."
         )
     if gaps := [start for start in starts if start not in filled]:
+        runs = [list(run) for is_filled, run in groupby(starts, filled.__contains__) if is_filled]
+        longest = max(runs, key=len)
+        first, last = longest[0], longest[-1] + length - 1
+        last = min(last, window[1]) if window else last
+        strays = [year for year in inside if not first <= year <= last]
+        sources = sorted(set(sources_outside(first, last))) if sources_outside else []
+        advice = (
+            f"The longest stretch without gaps is chaining.years = [{first}, {last}]. Outside it there is "
+            f"data for {some(strays, 5)}{f', from {some(sources, 3)}' if sources else ''}. Choose that "
+            "stretch, correct those years, or lengthen"
+            if len(longest) > 1
+            else "No two periods with data follow each other, so add years or lengthen"
+        )
         raise NotEnoughData(
-            f"There is a gap between periods: no data for {some(gaps)}. Choose a stretch without gaps, such "
-            f"as chaining.years = [{gaps[-1] + length}, {inside[-1]}], or lengthen chaining.period_length."
+            f"There is a gap between periods: no data for {some(gaps)}. {advice} chaining.period_length."
         )
     # A table already summed by period names each by its first year, which says nothing of its coverage.
     summed = filled.issuperset(inside)

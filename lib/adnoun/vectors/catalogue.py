@@ -8,6 +8,8 @@ from adnoun.archives import Member, members
 from adnoun.errors import UserError
 from adnoun.vectors.formats import read_vectors
 from adnoun.vectors.space import Vectors
+from adnoun.wording import in_words
+from adnoun.years import years_in_name
 
 _COMPRESSION = re.compile(r"\.(gz|bz2|xz|zst)$")
 _SUFFIXES = (
@@ -23,7 +25,10 @@ _SUFFIXES = (
     "-w.npy",
 )
 _NOT_VECTORS = re.compile(r"^(readme|licen[cs]e)|[-_.]vocab\.")
-_YEAR = re.compile(r"(?<!\d)(1\d|20)\d\d(?![\dd])")  # not the 1024 of "1024d"
+_DIMENSIONS = re.compile(r"\d+d(?:im)?(?![a-z])")
+_ONLY_A_PERIOD = re.compile(r"\d{4}s?(-\d{4}|-w)?\.\w+")
+# From this year on, a year in the name of a lone file is that of its release, as in GloVe's of 2024.
+_FIRST_RELEASE = 2000
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,8 @@ def find_vector_files(location: str) -> dict[int | None, VectorFile]:
     ]
     if len(everything) == 1:
         candidates = everything
-    dated = [member for member in candidates if _YEAR.search(member.name)]
+    years = {member: _year(member, len(candidates) == 1) for member in candidates}
+    dated = [member for member in candidates if years[member]]
     if not dated and len(candidates) != 1:
         listed = ", ".join(member.name for member in everything[:5]) or "nothing"
         raise UserError(
@@ -54,11 +60,26 @@ def find_vector_files(location: str) -> dict[int | None, VectorFile]:
         )
     found: dict[int | None, VectorFile] = {}
     for member in dated or candidates:
-        year = int(match[0]) if (match := _YEAR.search(member.name)) else None
-        if year in found:
+        if (year := years[member]) in found:
             raise UserError(f"Both {found[year].file} and {member} are vectors for {year}. Keep one there.")
         found[year] = VectorFile(member, _vocabulary_of(member, everything))
     return found
+
+
+def _year(member: Member, is_alone: bool) -> int | None:
+    """The first year of a file's period, or None if its vectors are undated."""
+    name = _plain_name(member)
+    named = years_in_name(_DIMENSIONS.sub("", name), earliest=1000, short_codes=False)
+    years = sorted({year.first for year in named})
+    if len(years) > 1:
+        years = [year for year in years if year not in (1000, 1024, 1536)]  # numbers of dimensions
+    if not years or (is_alone and years[0] >= _FIRST_RELEASE and not _ONLY_A_PERIOD.fullmatch(name)):
+        return None
+    if len(years) > 1:
+        raise UserError(
+            f"{member} may hold the vectors of {in_words(years, 'or')}. Leave one year in its name."
+        )
+    return years[0]
 
 
 def _plain_name(member: Member) -> str:

@@ -18,7 +18,13 @@ from adnoun.words import normalise
 MAX_DIMENSIONS = 10_000
 _MAX_LINE_BYTES = 1 << 20
 _HEADER = re.compile(rb"\s*(\d+)\s+(\d+)\s*")
-_TEXT_ROW = re.compile(rb"\s*\S+(\s+[-+.,\deE]+|\s+[-+]?(nan|inf)){2,}\s*", re.IGNORECASE)
+_TEXT_ROW = re.compile(
+    rb"\s*\S+(?: [^\x00-\x20]+){0,5}?(?P<numbers>(?:\s+[-+.,\deE]+|\s+[-+]?(?:nan|inf)){2,})\s*",
+    re.IGNORECASE,
+)
+_LONGEST_KEY = 200  # bytes
+_MORE_OF_A_KEY = re.compile(rb"[^\x00-\x20]{1,100} ")
+_FRACTION = re.compile(rb"-?\d\.\d{3,}(?:e-?\d+)?")
 _GENSIM_WORDS, _GENSIM_MATRIX = ("index_to_key", "index2word"), ("vectors", "syn0")
 
 Rows = tuple[list[str], NDArray[np.floating]]
@@ -30,6 +36,12 @@ def read_vectors(
     """Unit-length vectors of normalised words: all, or `only` these. A .npy file needs its `vocabulary`."""
 
     def wanted(word: str) -> bool:
+        if not word.isascii() and (meant := _as_windows_text(word)):
+            if only is not None and normalise(meant) in only:
+                raise UserError(
+                    f"{vocabulary or file}: the word {meant!r} is not UTF-8. Save the file as UTF-8."
+                )
+            return False
         return only is None or normalise(word) in only
 
     if vocabulary is not None:
@@ -63,7 +75,7 @@ def _row_of_each_word(words: list[str], present: NDArray, wanted: Callable[[str]
     rows: dict[str, int] = {}
     for row in present.tolist():
         word = normalise(words[row])
-        if word and wanted(word) and (word not in rows or words[row] == word != words[rows[word]]):
+        if word and wanted(words[row]) and (word not in rows or words[row] == word != words[rows[word]]):
             rows[word] = row
     return rows
 
@@ -81,14 +93,21 @@ def _read_vocabulary(file: Member) -> list[str]:
             return pickles.read_word_list(stream, str(file))
         # Line i names row i, so no line may be skipped or merged as in a word list.
         lines = stream.read().removeprefix(b"\xef\xbb\xbf").rstrip().splitlines()
-    return [_decoded(line.strip(), f"{file}, line {number}") for number, line in enumerate(lines, 1)]
+    return [_decoded(line.strip()) for line in lines]
 
 
-def _decoded(word: bytes, place: str) -> str:
+def _decoded(word: bytes) -> str:
+    """Tools cut long words in mid-character. Such a word keeps its bytes, and matches nothing."""
+    return word.decode(errors="surrogateescape")
+
+
+def _as_windows_text(word: str) -> str:
+    """What a word that is not UTF-8 would be in Windows' encoding; "" if it is UTF-8."""
     try:
-        return word.decode()
-    except UnicodeDecodeError:
-        raise UserError(f"{place}: the word {word[:40]!r} is not UTF-8. Save the file as UTF-8.") from None
+        word.encode()
+    except UnicodeError:
+        return word.encode(errors="surrogateescape").decode("cp1252", "replace")
+    return ""
 
 
 def _read_gensim(stream: IO[bytes], file: Member) -> Rows:
@@ -125,8 +144,8 @@ def _read_word2vec(first: bytes, stream: IO[bytes], file: Member, wanted: Callab
     """A line `WORDS DIMENSIONS`, which GloVe's files lack, then each word and its numbers."""
     header = _HEADER.fullmatch(first)
     start = stream.readline(_MAX_LINE_BYTES) if header else first
-    dimensions = int(header[2]) if header else len(first.split()) - 1
-    is_text = _TEXT_ROW.fullmatch(start) is not None
+    is_text = _TEXT_ROW.fullmatch(start)
+    dimensions = int(header[2]) if header else len(is_text["numbers"].split()) if is_text else 0
     if not (header or is_text) or not 0 < dimensions <= MAX_DIMENSIONS:
         raise UserError(
             f"{file}, line 1: this is not a word2vec, GloVe or gensim file with up to "
@@ -155,12 +174,16 @@ def _text_records(
     for number, line in lines:
         if not (fields := line.split(maxsplit=1)):
             continue
-        word = _decoded(fields[0], f"{label}, line {number}")
+        word = _decoded(fields[0])
         if not wanted(word):
             yield word, b""
             continue
         try:
-            vector = np.array(line.split()[1:], "<f4").reshape(dimensions)
+            key, *numbers = line.strip().rsplit(maxsplit=dimensions)
+            # A key may hold spaces, as "sea level" and "route 66" do. A fraction is one number too many.
+            if key != fields[0] and _FRACTION.fullmatch(key.split()[-1]):
+                raise ValueError
+            word, vector = _decoded(key), np.array(numbers, "<f4").reshape(dimensions)
         except ValueError:
             raise UserError(
                 f"{label}, line {number}: expected {word[:40]!r} and {dimensions} numbers such as 0.25."
@@ -171,16 +194,38 @@ def _text_records(
 def _binary_records(
     data: bytes, stream: IO[bytes], file: Member, dimensions: int
 ) -> Iterator[tuple[str, bytes]]:
+    size = 4 * dimensions
     while True:
-        position = 0
-        while 0 <= (space := data.find(b" ", position)) < len(data) - 4 * dimensions:
-            # The original tool cuts long words in mid-character; such a word matches nothing.
-            word = data[position:space].lstrip(b"\n").decode(errors="replace")
-            position = space + 1 + 4 * dimensions
-            yield word, data[space + 1 : position]
-        data, block = data[position:], stream.read(_MAX_LINE_BYTES)
+        block = stream.read(_MAX_LINE_BYTES)
+        data, position = data + block, 0
+        last = len(data) - size - (_LONGEST_KEY if block else 0)
+        while 0 <= (space := data.find(b" ", position)) < last:
+            if _MORE_OF_A_KEY.match(data, space + 1):
+                space = _end_of_key(data, space, size)
+            yield _decoded(data[position:space].lstrip(b"\n")), data[space + 1 : space + 1 + size]
+            position = space + 1 + size
+        data = data[position:]
         if not block and not data.strip():
             return
         if not block or len(data) > _MAX_LINE_BYTES:
             raise UserError(f"{file} is cut short, or is not in word2vec's format. Get a new copy.")
-        data += block
+
+
+def _end_of_key(data: bytes, first_space: int, size: int) -> int:
+    """The format ends a key at its first space, but gensim writes keys such as "sea level" all the same.
+
+    Letters, and numbers read out of step, make absurdly large or small values. So the key ends at the
+    first space after which all values are ordinary.
+    """
+    space = first_space
+    while space < min(first_space + _LONGEST_KEY, len(data) - size):
+        with np.errstate(invalid="ignore"):
+            values = np.abs(np.frombuffer(data, "<f4", size // 4, space + 1))
+            is_ordinary = ((values == 0) | ((values > 1e-12) & (values < 1e6))).all()
+        if is_ordinary:
+            return space
+        more = _MORE_OF_A_KEY.match(data, space + 1)
+        if not more or _as_windows_text(_decoded(more[0])):
+            break
+        space = more.end() - 1
+    return first_space
