@@ -2,21 +2,21 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from itertools import groupby
 from typing import Any
 
 import pyarrow as pa
 
-from adnoun import files
 from adnoun.corpus.dating import Dating
-from adnoun.corpus.readers.formats import CUTTERS, detect
-from adnoun.corpus.records import PASSAGE_SIZE, LineError, Passage, Source
+from adnoun.corpus.readers.formats import read_source
+from adnoun.corpus.records import PASSAGE_SIZE, Layout, LineError, Source
 from adnoun.corpus.sources import CorpusFile, open_sources
 from adnoun.errors import UserError
 
+_UNDATED_NAMES = 10
+_RAW_TEXT = Layout("text")
 MAX_METADATA = 4000  # characters
 # `file` is the file's number in the corpus, `label` names it, and `format` is the format that it is in.
 DOCUMENT = pa.schema(
@@ -42,54 +42,88 @@ def naming_file(label: str) -> Iterator[None]:
         raise UserError(f"{label}, {error}") from None
 
 
-def cut_file(file: CorpusFile, dating: Dating, counts: Counter[str]) -> Iterator[pa.Table]:
-    """A file's blocks: passages of one format, with their documents' names, years and metadata."""
-    settings = dating.settings
-    for source in (sources := open_sources(file, settings, counts)):
+def cut_file(file: CorpusFile, dating: Dating, counts: Counter[str], number: int = 0) -> Iterator[pa.Table]:
+    """The blocks of one file, which has this number in the corpus."""
+    return cut_files([(number, file)], dating, counts)
+
+
+def cut_files(
+    numbered: Iterable[tuple[int, CorpusFile]], dating: Dating, counts: Counter[str]
+) -> Iterator[pa.Table]:
+    """The files' passages in order, as blocks of about half a megabyte that have one layout each.
+
+    Small files share a block. A row is a passage with the columns of `DOCUMENT`, and is the same
+    whichever files are cut together.
+    """
+    # A parser is some hundred times slower than a tagger, so its share of the work is cut finer.
+    block_size = PASSAGE_SIZE // (64 if dating.settings.parser else 2)
+    rows: list[tuple[Any, ...]] = []
+    size, current = 0, _RAW_TEXT
+    for number, file in numbered:
+        for layout, row, length in _file_rows(number, file, dating, counts):
+            if rows and layout is not current and layout != current:
+                yield _block(rows, current)
+                rows, size = [], 0
+            rows.append(row)
+            size, current = size + length, layout
+            if size >= block_size:
+                yield _block(rows, current)
+                rows, size = [], 0
+    if rows:
+        yield _block(rows, current)
+
+
+def _block(rows: list[tuple[Any, ...]], layout: Layout) -> pa.Table:
+    schema = _BLOCK.with_metadata({"layout": json.dumps(asdict(layout))})
+    return pa.table(list(map(list, zip(*rows, strict=True))), schema=schema)
+
+
+_Rows = Iterator[tuple[Layout, tuple[Any, ...], int]]
+
+
+def _file_rows(number: int, file: CorpusFile, dating: Dating, counts: Counter[str]) -> _Rows:
+    for source in (sources := open_sources(file, dating.settings, counts)):
         try:
-            with naming_file(source.label):
-                yield from _cut_source(source, dating, counts)
-        except UnicodeError:
-            if source.uri:
-                raise files.undecodable(source.uri, settings.encoding) from None
-            raise UserError(
-                f'{source.label} is not {settings.encoding} text. Set corpus.encoding, such as to "cp1252".'
-            ) from None
+            yield from _source_rows(number, source, dating, counts)
+        except LineError as error:
+            raise UserError(f"{source.label}, {error}") from None
         except Exception as error:
             sources.throw(error)  # what opened the file knows what its read errors mean
 
 
-def _cut_source(source: Source, dating: Dating, counts: Counter[str]) -> Iterator[pa.Table]:
-    layout = detect(source, dating.settings)
+def _source_rows(number: int, source: Source, dating: Dating, counts: Counter[str]) -> _Rows:
+    """Each row of `_BLOCK`, with its layout and size. A document in several passages is looked up once."""
+    layout, passages = read_source(source, dating.settings, counts)
     counts[f"files of format {layout.format}" + (f" with {layout.tagset} tags" if layout.tagset else "")] += 1
-    passages = (p for p in CUTTERS[layout.format](source, layout, dating.settings) if _has_text(p, counts))
-    # A parser is some hundred times slower than a tagger, so its share of the work is cut finer.
-    block_size = PASSAGE_SIZE // (64 if dating.settings.parser else 2)
-    for format_, run in groupby(passages, key=lambda passage: passage.format or layout.format):
-        about = {"label": source.label, "layout": json.dumps(asdict(layout) | {"format": format_})}
-        rows, size = [], 0
-        for row in _dated(run, source, dating, counts):
-            rows.append(row | {"file": 0, "label": source.label, "format": layout.format})
-            size += len(row["content"]) + len(row["metadata"])
-            if size >= block_size:
-                yield pa.Table.from_pylist(rows, _BLOCK.with_metadata(about))
-                rows, size = [], 0
-        if rows:
-            yield pa.Table.from_pylist(rows, _BLOCK.with_metadata(about))
-
-
-def _dated(
-    passages: Iterator[Passage], source: Source, dating: Dating, counts: Counter[str]
-) -> Iterator[dict[str, Any]]:
-    """Rows of `_BLOCK`. A document in several passages is looked up once."""
-    document: dict[str, Any] = {}
-    previous = None
+    previous, is_dated = None, False
     for passage in passages:
-        if (identity := (passage.document, passage.date, passage.metadata)) != previous:
-            year, origin, metadata = dating.describe(passage, source, counts)
-            previous, document = identity, {"document": passage.document, "year": year, "year_origin": origin}
-            document["metadata"] = _as_json(metadata, counts)
-        yield document | {"language": passage.language, "line": passage.line, "content": passage.content}
+        if not passage.content or passage.content.isspace():
+            if layout.format in ("jsonl", "table"):
+                counts["records without text"] += 1
+            continue
+        if (identity := (passage.document, passage.date, passage.language, passage.metadata)) != previous:
+            year, origin, language, metadata = dating.describe(passage, source, counts)
+            as_json = _as_json(metadata, counts) if metadata else "{}"
+            document = (
+                passage.document,
+                year,
+                origin,
+                language,
+                as_json,
+                number,
+                source.label,
+                layout.format,
+            )
+            previous, is_dated = identity, is_dated or year is not None
+        is_raw = (passage.format or layout.format) == "text"
+        size = len(passage.content) + len(as_json)
+        yield _RAW_TEXT if is_raw else layout, (*document, passage.line, passage.content), size
+    if previous is None:
+        counts["files without text"] += 1
+    elif not is_dated:
+        counts["undated files"] += 1
+        if counts["undated files"] <= _UNDATED_NAMES:
+            counts[f"undated file {source.label}"] += 1
 
 
 def _as_json(metadata: dict[str, Any], counts: Counter[str]) -> str:
@@ -105,10 +139,3 @@ def _as_json(metadata: dict[str, Any], counts: Counter[str]) -> str:
             kept[name] = metadata[name]
     counts["long metadata fields"] += len(metadata) - len(kept)
     return json.dumps(kept, ensure_ascii=False)
-
-
-def _has_text(passage: Passage, counts: Counter[str]) -> bool:
-    is_empty = not passage.content or passage.content.isspace()
-    if is_empty and passage.format:
-        counts["records without text"] += 1
-    return not is_empty

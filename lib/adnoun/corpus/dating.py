@@ -6,99 +6,113 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from adnoun.corpus.readers.rows import DATE_FIELDS, ID_FIELDS, find_field
+from adnoun.corpus.fields import stated_date, stated_language
+from adnoun.corpus.metadata_table import MetadataTable, Row
+from adnoun.corpus.name_years import NameYears
 from adnoun.corpus.records import LineError, Passage, Source
-from adnoun.corpus.sources import document_name
 from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
-from adnoun.tables import place, read_table
-from adnoun.walking import expand
-from adnoun.words import normalise
+from adnoun.tables import place
+from adnoun.wording import in_words, indented
 from adnoun.years import parse_year
 
-_YEAR_IN_NAME = r"(?<!\d)(1[4-9]\d\d|20\d\d)(?:(?:0\d|1[0-2])[0-3]\d)?(?!\d)"
-_FOUR_DIGITS = re.compile(r"(?<!\d)\d{4}(?!\d)")
-_NO_DATE = re.compile(r"|0000.*|n\.? ?d\.?|n/?a|nan|nat|none|null|unknown|undated|[-?]+", re.IGNORECASE)
+_NO_DATE = re.compile(
+    r"|0000.*|0|[ns]\.? ?d\.?|n/?a|nan|nat|none|null|unknown|undated|no date|[-?_\u2013\u2014]+",
+    re.IGNORECASE,
+)
+
+
+class Description(NamedTuple):
+    """`origin` is "metadata table", "document" or "file name", and "" where there is no year."""
+
+    year: int | None
+    origin: str
+    language: str
+    metadata: dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Dating:
-    """`table` holds the metadata table's rows by document, each with its line."""
+    """`in_doubt` has a line for each listed file whose name leaves its year open, and that has no row."""
 
     settings: CorpusSettings
-    table: dict[str, dict[str, Any]]
-    year_pattern: str
+    table: MetadataTable | None
+    names: NameYears
+    in_doubt: list[str]
 
     @classmethod
     def prepare(cls, settings: CorpusSettings, paths: Iterable[str]) -> "Dating":
-        pattern = settings.year_pattern
-        if pattern is None:
-            # Among wsj_0001 to wsj_2454, wsj_1850 is no year.
-            is_serial = any(
-                _FOUR_DIGITS.search(path) and not re.search(_YEAR_IN_NAME, path) for path in paths
-            )
-            pattern = "" if is_serial else _YEAR_IN_NAME
-        return cls(settings, _read_metadata(settings) if settings.metadata else {}, pattern)
+        table = MetadataTable.read(settings) if settings.metadata else None
+        paths = list(paths)
+        if table:
+            table.check_rows_name_one_file(paths)
+        if settings.year_pattern is not None:
+            return cls(settings, table, NameYears(), [])
+        names = NameYears.among(paths)
+        doubts = ((path, _doubt(path, *names.of(path))) for path in paths)
+        in_doubt = [doubt for path, doubt in doubts if doubt and not (table and table.of_file(path, path))]
+        return cls(settings, table, names, in_doubt)
 
-    def describe(
-        self, passage: Passage, source: Source, counts: Counter[str]
-    ) -> tuple[int | None, str, dict[str, Any]]:
-        """The year, its origin and the metadata of a passage's document."""
-        names = (passage.document, source.name, posixpath.basename(source.name))
-        row = next((self.table[key] for name in names if (key := normalise(name)) in self.table), None)
-        metadata = passage.metadata
-        if row is not None:
+    def describe(self, passage: Passage, source: Source, counts: Counter[str]) -> Description:
+        """What is known of a passage's document."""
+        metadata, language, listed = passage.metadata, passage.language, ""
+        if self.table and (row := _row(self.table, passage, source)) is not None:
             counts["documents in the metadata table"] += 1
             metadata = metadata | {name: value for name, value in row.items() if name != "line"}
-            date = row.get(find_field(row, self.settings.date_field, DATE_FIELDS) or "", "")
+            language = stated_language(row) or language
             try:
-                if (year := _year(date)) is not None:
-                    return year, "metadata table", metadata
+                listed = stated_date(row, self.settings.date_field) or ""
+                if (year := _year(listed)) is not None:
+                    return Description(year, "metadata table", language, metadata)
             except UserError as error:
-                raise UserError(f"{place(str(self.settings.metadata), row['line'])}: {error}") from None
+                raise UserError(f"{place(self.table.uri, row['line'])}: {error}") from None
         elif self.table:
             counts["documents not in the metadata table"] += 1
         try:
-            if (year := _year(passage.date)) is not None:
-                return year, "document", metadata
-            for name in (posixpath.basename(source.path), source.path) if self.year_pattern else ():
-                if found := re.search(self.year_pattern, name):
-                    counts["documents dated by file name"] += 1
-                    return _year(found[1] or ""), "file name", metadata
+            year, origin = _year(passage.date), "document"
         except UserError as error:
             raise LineError(passage.line, str(error)) from None
-        return None, "", metadata
+        # Where the table or the document says that the date is unknown, a name knows no better.
+        if year is None and not listed and not passage.date:
+            year, origin = self._named_year(passage, source), "file name"
+            if year is not None:
+                counts["documents dated by file name"] += 1
+        return Description(year, "" if year is None else origin, language, metadata)
+
+    def _named_year(self, passage: Passage, source: Source) -> int | None:
+        if (pattern := self.settings.year_pattern) is not None:
+            found = pattern and (
+                re.search(pattern, posixpath.basename(source.path)) or re.search(pattern, source.path)
+            )
+            try:
+                return _year(found[1] or "") if found else None
+            except UserError as error:
+                raise UserError(f"corpus.year_pattern finds no year in {source.label}: {error}") from None
+        number = passage.metadata.get("gutenberg_id", "")
+        years, is_doubtful = self.names.of(source.path, number)
+        if doubt := _doubt(source.path, years, is_doubtful):
+            raise UserError(
+                f"These names leave the year open:{indented(list(dict.fromkeys([doubt, *self.in_doubt])))}\n"
+                "Give the years in a table with the columns file and year (corpus.metadata), or say where "
+                "the year stands, as in corpus.year_pattern = '(\\d{4})\\.txt' for the end of a name or "
+                "'(\\d{4})/' for a folder. With corpus.year_pattern = \"\", names date nothing."
+            )
+        return years[0] if years else None
+
+
+def _row(table: MetadataTable, passage: Passage, source: Source) -> Row | None:
+    row = table.of_id(passage.document) if passage.document != source.name else None
+    return row or table.of_file(source.path, source.label if source.uri else source.path)
+
+
+def _doubt(path: str, years: list[int], may_be_serial: bool) -> str:
+    if len(years) > 1:
+        return f"{path}: {in_words(years, 'or')}"
+    return f"{path}: {years[0]}, or a serial number as in names like it" if years and may_be_serial else ""
 
 
 @lru_cache(maxsize=1 << 14)
 def _year(date: str) -> int | None:
     return None if _NO_DATE.fullmatch(date.strip()) else parse_year(date)
-
-
-def _read_metadata(settings: CorpusSettings) -> dict[str, dict[str, Any]]:
-    table: dict[str, dict[str, Any]] = {}
-    for file in expand([str(settings.metadata)]):
-        key = _key_column(file.uri, settings)
-        for batch in read_table(file.uri, [key], keep_others=True, encoding=settings.encoding):
-            for row in batch.to_pylist():
-                name = normalise(row.pop(key).replace("\\", "/").lstrip("#@"))
-                first = table.setdefault(name, row)
-                if name and first | {"line": 0} != row | {"line": 0}:
-                    raise UserError(
-                        f"{place(file.uri, row['line'])}: {name!r} is described on line {first['line']} too. "
-                        "Keep one row a document."
-                    )
-    return {document_name(name): row for name, row in table.items()} | table
-
-
-def _key_column(uri: str, settings: CorpusSettings) -> str:
-    errors = []
-    for name in [settings.id_field] if settings.id_field else ID_FIELDS:
-        try:
-            next(read_table(uri, [name], encoding=settings.encoding), None)
-            return name
-        except UserError as error:
-            errors.append(error)
-    raise UserError(f"{errors[0]} (corpus.id_field names the column that holds document ids or file names.)")

@@ -1,5 +1,6 @@
 """What readers hand on: passages, cut quickly from a file, and the sentences later parsed from them."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from io import BufferedReader
@@ -11,6 +12,8 @@ from adnoun.settings.corpus import CorpusSettings
 # The unit of parallel work. A file is cut into passages of about this many characters at most.
 PASSAGE_SIZE = 1 << 20
 MAX_DEPTH = 200
+# The tag of a token that should have one and has none.
+UNTAGGED = "untagged"
 
 
 @dataclass(frozen=True)
@@ -27,13 +30,20 @@ class Source:
 
 @dataclass(frozen=True)
 class Layout:
-    """How a file is written, as judged from its first lines."""
+    """How a file is written, as judged from its first lines.
+
+    `tags` is the setting `corpus.tags`. `is_wrapped` says that a line's end is no sentence's end, and
+    `has_markup` that raw text holds tags in angle brackets.
+    """
 
     format: str
     tagset: str = ""
     separator: str = ""
     columns: list[str] = field(default_factory=list)
     header_lines: int = 0
+    tags: dict[str, str] = field(default_factory=dict)
+    is_wrapped: bool = False
+    has_markup: bool = False
 
 
 @dataclass
@@ -74,5 +84,5 @@ class LineError(UserError):
         super().__init__(f"line {line}: {cause}")
 
 
-Cutter = Callable[[Source, Layout, CorpusSettings], Iterator[Passage]]
+Cutter = Callable[[Source, Layout, CorpusSettings, Counter[str]], Iterator[Passage]]
 Parser = Callable[[Passage, Layout], Iterator[Sentence]]

@@ -72,7 +72,7 @@ def cut(numbered: Iterable[tuple[int, CorpusFile]], dating: Dating, first_turn: 
     counts: Counter[str] = Counter()
     turn = first_turn
     for number, file in numbered:
-        for index, block in enumerate(with_habits(cut_file(file, dating, counts), dating.settings)):
+        for index, block in enumerate(with_habits(cut_file(file, dating, counts, number), dating.settings)):
             yield _row(CUT, number << FILE_SHIFT | index, turn, _pack(block), "{}")
             turn += 1
     yield _row(CUT, -1, turn, None, json.dumps(counts))
@@ -80,7 +80,6 @@ def cut(numbered: Iterable[tuple[int, CorpusFile]], dating: Dating, first_turn: 
 
 def parse(batches: Batches, settings: CorpusSettings, conventions: Conventions) -> Batches:
     """Rows of `PARSED`: each block's sentences, and what Spark needs to number them and find reprints."""
-    conventions = Conventions(conventions) if isinstance(conventions, str) else conventions
     for batch in batches:
         for block, data, carried in zip(batch["block"], batch["data"], batch["counts"], strict=True):
             counts = Counter(json.loads(carried.as_py()))
@@ -123,7 +122,6 @@ def finish(
     batches: Batches, settings: CorpusSettings, conventions: Conventions, counts: Counter[str]
 ) -> Iterator[pa.Table]:
     """Rows of `SENTENCES`, from parsed blocks with their `first_id` and `edits`."""
-    conventions = Conventions(conventions) if isinstance(conventions, str) else conventions
     raw: list[pa.Table] = []
     size = 0
     for batch in batches:

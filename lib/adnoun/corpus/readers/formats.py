@@ -1,19 +1,29 @@
-"""Which reader reads a file, and how its columns and tags are laid out."""
+"""From an open file to its passages, and from a tagged passage to its sentences, whatever the format."""
 
-import posixpath
-import re
+import codecs
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
 
-from adnoun.corpus.readers import conllu, rows, tagged, text, trees, vertical, xml
-from adnoun.corpus.readers.columns import ENOUGH, is_in_columns, vertical_layout
-from adnoun.corpus.records import Cutter, Layout, Parser, Passage, Sentence, Source
+from adnoun import files
+from adnoun.corpus.fields import UNKNOWN, stated_date, stated_language
+from adnoun.corpus.readers import books, conllu, pages, rows, tagged, text, trees, vertical, xml
+from adnoun.corpus.readers.detection import binary_layout, text_layout
+from adnoun.corpus.readers.headers import Header, find_header
+from adnoun.corpus.readers.tidying import tidied
+from adnoun.corpus.records import Cutter, Layout, LineError, Parser, Passage, Sentence, Source
 from adnoun.corpus.sources import HEAD_BYTES
-from adnoun.corpus.tagsets import TAGSETS, best_tagset
+from adnoun.corpus.tagsets import LANGUAGE_OF_TAGSET
 from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
+from adnoun.years import year_in_header
 
 CUTTERS: dict[str, Cutter] = {
     "text": text.cut,
+    "markdown": pages.cut_markdown,
+    "html": pages.cut_html,
+    "epub": books.cut,
+    "docx": books.cut,
     "jsonl": rows.cut_json_lines,
     "table": rows.cut_table,
     "conllu": conllu.cut,
@@ -29,83 +39,117 @@ PARSERS: dict[str, Parser] = {
     "vertical": vertical.parse,
     "tagged": tagged.parse,
 }
-_SUFFIXES = {
-    "jsonl": "jsonl ndjson json",
-    "table": "csv parquet pq xlsx xls ods",
-    "conllu": "conllu",
-    "trees": "ptb mrg tree trees",
-    "vertical": "vrt vert wlp",
-}
-_FORMAT_OF_SUFFIX = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
-_STARTS = {
-    "conllu": re.compile(r"^1\t(?:[^\t\n]*\t){5}(?:\d+|_)(?:\t[^\t\n]*){3}$", re.MULTILINE),
-    "trees": re.compile(r"\A(?:(?:\*x\*|#|;;|%%).*\n|\s)*\(\s*(?:[A-Z][\w-]*\s*)?\([A-Z]"),
-    "jsonl": re.compile(r'\A[\s\[]*\{\s*"[^"\n]*"\s*:'),
-}
-_XML_START = re.compile(r"\A\s*<(?:\?xml|!DOCTYPE|TEI|teiCorpus|bncDoc)")
+_MAY_HAVE_A_HEADER = ("text", "markdown", "tagged", "vertical")
+_DECLARE_THEIR_ENCODING = ("xml", "html", "epub", "docx")
+
+
+def read_source(
+    source: Source, settings: CorpusSettings, counts: Counter[str]
+) -> tuple[Layout, Iterator[Passage]]:
+    """A file's layout, as the settings state it or as the file shows it, and its passages."""
+    start = source.stream.peek(HEAD_BYTES)
+    if settings.encodings:
+        archive = source.label.removeprefix(f"{source.path} in ")
+        encoding = settings.encoding_of(source.label if source.uri else f"{archive}/{source.path}")
+        if encoding != settings.encoding:
+            settings = settings.model_copy(update={"encoding": encoding})
+            source = replace(source, text=files.decoded(source.stream, encoding))
+    header = None
+    if (layout := binary_layout(source, start, settings)) is None:
+        head = _head(start, settings.encoding)
+        if header := find_header(head):
+            layout = text_layout(source, head[header.length :], settings)
+        if layout is None or layout.format not in _MAY_HAVE_A_HEADER:
+            header, layout = None, text_layout(source, head, settings)
+    return layout, _passages(source, layout, header, start, settings, counts)
 
 
 def parse_passage(passage: Passage, layout: Layout, counts: Counter[str]) -> list[Sentence]:
     """The sentences of a passage that has tags."""
-    return list(PARSERS[layout.format](passage, layout))
+    return tidied(list(PARSERS[layout.format](passage, layout)), layout, counts)
 
 
-def detect(source: Source, settings: CorpusSettings) -> Layout:
-    """The layout that the settings state, or else that the suffix and the first lines show."""
-    start = source.stream.peek(HEAD_BYTES)
-    head = (
-        start.decode(settings.encoding, "ignore").lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+def _head(start: bytes, encoding: str) -> str:
+    head = start.decode(encoding, "ignore").removeprefix("\ufeff")
+    if "\r" in head:
+        head = head.replace("\r\n", "\n").replace("\r", "\n")
+    return head[: max(head.rfind("\n"), head.rfind(" "))] if len(start) >= HEAD_BYTES // 2 else head
+
+
+def _passages(
+    source: Source,
+    layout: Layout,
+    header: Header | None,
+    start: bytes,
+    settings: CorpusSettings,
+    counts: Counter[str],
+) -> Iterator[Passage]:
+    try:
+        lines = source.text.read(header.length).count("\n") if header else 0
+        passages = CUTTERS[layout.format](source, layout, settings, counts)
+        if header:
+            counts["headers of metadata"] += 1
+            passages = _under_header(passages, header, lines, settings)
+        if not settings.encoding.startswith("utf") and layout.format not in _DECLARE_THEIR_ENCODING:
+            passages = _unless_utf8(passages, source, settings.encoding)
+        if language := LANGUAGE_OF_TAGSET.get(layout.tagset):
+            passages = (replace(passage, language=passage.language or language) for passage in passages)
+        yield from passages
+    except UnicodeError:
+        if not settings.encoding.startswith("utf-8") and _is_utf8(start):
+            raise _wrong_encoding(source, settings.encoding) from None
+        cause = (
+            files.undecodable(source.uri, settings.encoding)
+            if source.uri
+            else f"{source.label} is not {settings.encoding} text."
+        )
+        raise UserError(f"{cause} For some files only, write {_encodings(source, 'cp1252')}.") from None
+
+
+def _under_header(
+    passages: Iterator[Passage], header: Header, lines: int, settings: CorpusSettings
+) -> Iterator[Passage]:
+    try:
+        stated = stated_date(header.fields, settings.date_field) or ""
+    except UserError as error:
+        raise LineError(1, str(error)) from None
+    date = year_in_header(stated) or (UNKNOWN if stated else "")
+    language = stated_language(header.fields)
+    for passage in passages:
+        yield replace(
+            passage,
+            line=passage.line + lines,
+            date=passage.date or date,
+            metadata=header.fields | passage.metadata,
+            language=passage.language or language,
+        )
+
+
+def _unless_utf8(passages: Iterator[Passage], source: Source, encoding: str) -> Iterator[Passage]:
+    """Nearly any bytes pass for an old encoding, but text in one is hardly ever valid UTF-8 as well."""
+    may_be_utf8, is_ascii = not source.path.lower().endswith((".parquet", ".pq")), True
+    for passage in passages:
+        if may_be_utf8 and not (content := passage.content.replace("\u2029", "")).isascii():
+            is_ascii, may_be_utf8 = False, _is_utf8(content.encode(encoding, "replace"))
+        yield passage
+    if may_be_utf8 and not is_ascii:
+        raise _wrong_encoding(source, encoding)
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Whether these bytes, which may stop inside a character, are UTF-8 and not mere ASCII."""
+    try:
+        return not codecs.getincrementaldecoder("utf-8")().decode(data).isascii()
+    except UnicodeError:
+        return False
+
+
+def _wrong_encoding(source: Source, encoding: str) -> UserError:
+    return UserError(
+        f"{source.label} is valid UTF-8, and would be garbled as {encoding}. Give each file its own encoding, "
+        f"as in {_encodings(source, 'utf-8')}. A key may also be a folder or a pattern."
     )
-    if len(start) >= HEAD_BYTES // 2:
-        head = head[: max(head.rfind("\n"), head.rfind(" "))]
-    suffix = posixpath.basename(source.path)[len(posixpath.basename(source.name)) :].lower().split(".")[1:2]
-    name = settings.format if settings.format != "auto" else _FORMAT_OF_SUFFIX.get("".join(suffix))
-    if not head.strip() and len(start) < HEAD_BYTES:
-        return Layout("text")
-    if name == "table":
-        return Layout(name)
-    if "\0" in head and suffix != ["xml"]:
-        raise UserError(
-            f"{source.label} is not {settings.encoding} text. Save it as plain text in UTF-8, set "
-            'corpus.encoding (Windows\' "Unicode" is "utf-16"), or add it to corpus.exclude.'
-        )
-    tagsets: list[str] = list(TAGSETS) if settings.tagset == "auto" else [settings.tagset]
-    name = name or next((format_ for format_, pattern in _STARTS.items() if pattern.search(head)), None)
-    is_xml = suffix in (["xml"], ["tei"]) or _XML_START.match(head)
-    separators = "\t" if is_xml and name is None else "\t;, "
-    if name in (None, "vertical") and (layout := vertical_layout(head, separators, tagsets, settings)):
-        return layout
-    if name == "xml" or (name is None and is_xml):
-        return Layout("xml", _xml_tagset(head, tagsets))
-    if name in (None, "tagged") and (layout := _tagged(source, head, tagsets)):
-        return layout
-    if name in ("vertical", "tagged") or (name is None and suffix != ["tsv"] and is_in_columns(head)):
-        raise UserError(
-            f"{source.label} has no Penn, CLAWS5, CLAWS7 or Universal tags where we looked for them. "
-            "Set corpus.columns and corpus.tagset, or corpus.format."
-        )
-    name = name or ("table" if suffix == ["tsv"] else "text")
-    return Layout(name, {"conllu": "universal", "trees": "penn"}.get(name, ""))
 
 
-def _tagged(source: Source, head: str, tagsets: list[str]) -> Layout | None:
-    items = [item for item in head.split()[:2000] if not tagged.MARKUP.fullmatch(item)]
-    for separator in "/_":
-        tags = [item.rpartition(separator)[2] for item in items if separator in item[1:-1]]
-        if items and len(tags) >= ENOUGH * len(items):
-            tagset, share = best_tagset(tags, tagsets)
-            if share >= ENOUGH or len(tagsets) == 1:
-                return Layout("tagged", tagset, separator)
-            if len(items) > 20 and len(set(tags)) < len(tags) / 2:
-                raise UserError(
-                    f"{source.label} has tags that are not Penn, CLAWS5, CLAWS7 or Universal. "
-                    "Set corpus.tagset to the nearest, and the others are counted as unknown."
-                )
-    return None
-
-
-def _xml_tagset(head: str, tagsets: list[str]) -> str:
-    for attribute in xml.TAG_ATTRIBUTES:
-        if tags := re.findall(rf"""<w\b[^>]*\s{attribute}=["']#?([^"']*)""", head):
-            return "claws5" if attribute == "c5" else best_tagset(tags, tagsets)[0]
-    return "" if len(tagsets) > 1 else tagsets[0]
+def _encodings(source: Source, encoding: str) -> str:
+    return f'corpus.encodings = {{ "{source.path}" = "{encoding}" }}'

@@ -2,22 +2,24 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from adnoun.corpus.fields import ID_FIELDS, UNKNOWN, find_field, stated_date, stated_language
 from adnoun.corpus.readers.text import raw_passages
 from adnoun.corpus.records import Layout, LineError, Passage, Source
 from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
-from adnoun.tables import column_key, read_table
+from adnoun.tables import read_table
 
-ID_FIELDS = ("id", "document", "textid", "docid", "fileid", "file", "filename")
-DATE_FIELDS = ("year", "date", "datecreated", "published")
 _LONGEST_RECORD = 1 << 28
 _HALF_A_CHARACTER = re.compile(r"\\u[dD][89a-fA-F]")
 
 
-def cut_json_lines(source: Source, layout: Layout, settings: CorpusSettings) -> Iterator[Passage]:
+def cut_json_lines(
+    source: Source, layout: Layout, settings: CorpusSettings, counts: Counter[str]
+) -> Iterator[Passage]:
     is_array = source.stream.peek(64).lstrip(b"\xef\xbb\xbf \r\n").startswith(b"[")
     read = source.text.read if is_array else source.text.readline
     for number, line in enumerate(iter(lambda: read(_LONGEST_RECORD), ""), 1):
@@ -28,7 +30,7 @@ def cut_json_lines(source: Source, layout: Layout, settings: CorpusSettings) -> 
             for index, fields in enumerate(record if isinstance(record, list) else [record]):
                 if not isinstance(fields, dict):
                     raise LineError(number, 'expected a JSON object, as in {"text": "...", "year": 1850}.')
-                yield from _passages(fields, source, number + index, settings)
+                yield from _passages(fields, source, number + index, settings, counts)
 
 
 def _json_value(line: str, number: int) -> Any:
@@ -46,7 +48,9 @@ def _json_value(line: str, number: int) -> Any:
     return value
 
 
-def cut_table(source: Source, layout: Layout, settings: CorpusSettings) -> Iterator[Passage]:
+def cut_table(
+    source: Source, layout: Layout, settings: CorpusSettings, counts: Counter[str]
+) -> Iterator[Passage]:
     if source.uri is None:
         raise UserError(
             f"{source.label} is a table inside an archive. Unpack it, or add it to corpus.exclude."
@@ -54,19 +58,28 @@ def cut_table(source: Source, layout: Layout, settings: CorpusSettings) -> Itera
     for batch in read_table(source.uri, [settings.text_field], keep_others=True, encoding=settings.encoding):
         for fields in batch.to_pylist():
             line = fields.pop("line")
-            yield from _passages(fields, source, line, settings)
+            yield from _passages(fields, source, line, settings, counts)
 
 
 def _passages(
-    fields: dict[str, Any], source: Source, line: int, settings: CorpusSettings
+    fields: dict[str, Any], source: Source, line: int, settings: CorpusSettings, counts: Counter[str]
 ) -> Iterator[Passage]:
     text = _take(fields, settings.text_field, (), line, "text_field")
     if not isinstance(text, str | None):
         raise LineError(line, f"the field {settings.text_field!r} holds no text, but {str(text)[:40]}.")
     name = _take(fields, settings.id_field, ID_FIELDS, line, "id_field", settings.metadata is not None)
-    date = _take(fields, settings.date_field, DATE_FIELDS, line, "date_field", settings.metadata is not None)
+    try:
+        date = stated_date(fields, settings.date_field)
+    except UserError as error:
+        raise LineError(line, str(error)) from None
+    if date is None and settings.date_field:
+        nested = _take(fields, settings.date_field, (), line, "date_field", settings.metadata is not None)
+        date = None if nested is None else str(nested)
     document = f"{source.name}:{line}" if name in (None, "") else str(name)
-    yield from raw_passages(Passage(document, text or "", line, "" if date is None else str(date), fields))
+    # The year in the name of a file of dated records is no date for those that lack one.
+    date = "" if date is None else date or UNKNOWN
+    whole = Passage(document, text or "", line, date, fields, language=stated_language(fields))
+    yield from raw_passages(whole, counts)
 
 
 def _take(
@@ -87,11 +100,3 @@ def _take(
     if value is ... and named and not optional:
         raise LineError(line, f"there is no field {named!r}, only {', '.join(fields)}. Set corpus.{setting}.")
     return None if value is ... else value
-
-
-def find_field(fields: dict[str, Any], named: str | None, usual: tuple[str, ...]) -> str | None:
-    """The field of this name, or else the first usual one that is filled, whatever its case and spacing."""
-    keys = {column_key(key): key for key in fields}
-    if named:
-        return named if named in fields else keys.get(column_key(named))
-    return next((keys[name] for name in usual if name in keys and fields[keys[name]] not in (None, "")), None)

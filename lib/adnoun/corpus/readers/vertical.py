@@ -2,42 +2,35 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-from adnoun.corpus.readers.pieces import BLANK_LINE, LINE_END, after_last, pieces, sections
-from adnoun.corpus.readers.rows import DATE_FIELDS, ID_FIELDS, find_field
-from adnoun.corpus.records import Layout, LineError, Passage, Sentence, Source
+from adnoun.corpus.readers.elements import marked_documents
+from adnoun.corpus.readers.pieces import BLANK_LINE, LINE_END, after_last, pieces
+from adnoun.corpus.records import UNTAGGED, Layout, Passage, Sentence, Source
 from adnoun.delimited import split_row
 from adnoun.settings.corpus import CorpusSettings
 
-_NEW_DOCUMENT = re.compile(r"\n(?:(?:##|@@)(\d+)(?!\S).*|<(?:text|doc)(?=[\s>])(.*)>.*)", re.IGNORECASE)
-_ATTRIBUTE = re.compile(r"""([\w:.-]{1,80})=(?:"([^"]*)"|'([^']*)')""")
-STRUCTURE = re.compile(r"<[/?!]?([A-Za-z][\w:.-]*)(?:[ /][^\t]*)?>(?:\t|$)")
+STRUCTURE = re.compile(r"<(?:[/?!]?([A-Za-z][\w:.-]*)(?:[ /][^\t]*)?|!--.*)>(?:\t|$)")
+_TOKEN_LINE = re.compile(r"^(?:[^<\s]|<[^>\n]*\t|[ \t]+\S)", re.MULTILINE)
 _ENDS_A_SENTENCE = {"s", "p", "h", "head", "u", "sentence", "paragraph", "item"}
 _TEXT_ID = re.compile(r"(?:##|@@)\d+")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d+);")
 _QUOTED = re.compile(r'(?:^|[\t;,])"[^\t]+"(?:$|[\t;,])')
 _STOPS = {".", "!", "?", "。"}
 _CLOSERS = {")", "”", "’", "''", *_STOPS}
-_NO_LEMMA = {"", "_", "<unknown>", "@card@"}
+_NO_LEMMA = {"", "_", "<unknown>", "<nul>", "@card@"}
 _END_TAG, _STOP_LINE = re.compile(r"</s>\n"), re.compile(r"[\n\t][.!?]\t.*\n")
 
 
-def cut(source: Source, layout: Layout, settings: CorpusSettings) -> Iterator[Passage]:
+def cut(source: Source, layout: Layout, settings: CorpusSettings, counts: Counter[str]) -> Iterator[Passage]:
     parts = pieces(source.text, after_last([_END_TAG, _STOP_LINE, BLANK_LINE, LINE_END]))
     if "document" in layout.columns:
         yield from _by_id_column(parts, layout)
-        return
-    current, name = None, source.name
-    for heading, line, text in sections(parts, _NEW_DOCUMENT):
-        attributes = _ATTRIBUTE.findall(heading[2] or "") if heading else []
-        metadata = {key: html.unescape(double or single) for key, double, single in attributes}
-        if heading is not current and heading:
-            given = heading[1] or metadata.get(find_field(metadata, settings.id_field, ID_FIELDS) or "")
-            current, name = heading, given or f"{source.name}:{line}"
-        date = metadata.get(find_field(metadata, settings.date_field, DATE_FIELDS) or "", "")
-        yield Passage(name, text, line, date, metadata)
+    else:
+        passages = marked_documents(parts, source, settings)
+        yield from (passage for passage in passages if _TOKEN_LINE.search(passage.content))
 
 
 def _by_id_column(parts: Iterator[tuple[int, str]], layout: Layout) -> Iterator[Passage]:
@@ -73,13 +66,13 @@ def parse(passage: Passage, layout: Layout) -> Iterator[Sentence]:
     tags: list[str] = []
     lemmas: list[str | None] = []
     first_line = passage.line
-    for number, line in enumerate([*passage.content.split("\n"), "</s>"], passage.line):
+    for number, line in enumerate([*passage.content.replace("\0", "").split("\n"), "</s>"], passage.line):
         cells = cells_of(line, layout.separator)
         word = cells[word_at] if len(cells) > word_at else ""
         mark = (STRUCTURE.match(line.strip()) or STRUCTURE.match(word)) if "<" in line else None
         if mark and mark[1] == "g":
             glued.add(len(words) - 1)
-        elif (mark and mark[1].lower() in enders) or not (is_marked or any(cells)):
+        elif (mark and (mark[1] or "").lower() in enders) or not (is_marked or any(cells)):
             spaces = [at not in glued for at in range(len(words))] if glued else None
             sentence = Sentence(words, tags, first_line, lemmas, spaces)
             yield from [sentence] if is_marked and words else split_at_stops(sentence)
@@ -87,7 +80,9 @@ def parse(passage: Passage, layout: Layout) -> Iterator[Sentence]:
         elif mark or not any(cells) or _TEXT_ID.fullmatch(word) or number <= layout.header_lines:
             continue
         elif len(cells) <= max(word_at, tag_at) and word != "@":
-            raise LineError(number, f"expected the columns {', '.join(layout.columns)}, not {line[:40]!r}.")
+            words.append(word or max(cells, key=len))
+            tags.append(UNTAGGED)
+            lemmas.append(None)
         elif word:
             lemma = cells[lemma_at] if lemma_at is not None and lemma_at < len(cells) else ""
             words.append(html.unescape(word) if _ENTITY.search(word) else word)

@@ -1,6 +1,7 @@
 """BNC XML and TEI: tagged <w> elements where a text has them, and its raw text otherwise."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
@@ -8,81 +9,45 @@ from typing import Any
 
 from lxml import etree
 
+from adnoun.corpus.fields import language_code
+from adnoun.corpus.readers import tei_header
+from adnoun.corpus.readers.tei_header import name_of
+from adnoun.corpus.readers.tei_text import ALTERNATIVES, NOT_THE_TEXT, UNITS, Word, given_tag, raw_text, words
 from adnoun.corpus.readers.text import raw_passages
 from adnoun.corpus.readers.vertical import split_at_stops
 from adnoun.corpus.records import MAX_DEPTH, PASSAGE_SIZE, Layout, LineError, Passage, Sentence, Source
 from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
 
-TAG_ATTRIBUTES = ("c5", "c7", "pos", "type", "ana")
-_DOCUMENTS = {"bncDoc", "TEI", "TEI.2"}
-# Read as one run of text, unless it lies inside another.
-_UNITS = {
-    "s",
-    "p",
-    "u",
-    "head",
-    "l",
-    "lg",
-    "ab",
-    "item",
-    "cell",
-    "stage",
-    "quote",
-    "trailer",
-    "salute",
-    "signed",
-}
-_BLOCKS = _UNITS - {"l", "quote"}
-_NOT_THE_TEXT = {"note", "fw", "del", "figDesc", "desc", "rdg", "speaker", "teiHeader"}
-_FIRST_READINGS = {"sic", "orig", "abbr"}
-_GAP = "[…]"
-_XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
-# Where a header dates its text, best first. Its own publicationStmt dates only the electronic edition.
-_DATES = (
-    "creation",
-    "creation//date",
-    "bibl[@type='firstEdition']//date",
-    "sourceDesc//date",
-    "setting//date",
-)
-_DETAILS = {"title": "titleStmt/title", "author": "titleStmt/author", "genre": "classCode"}
+_DOCUMENTS = {"bncDoc", "TEI", "TEI.2", "teiCorpus", "teiCorpus.2"}
+_TEXTS = {"text", "wtext", "stext"}
+_READ_AS_A_WHOLE = UNITS | NOT_THE_TEXT | ALTERNATIVES
+_XML = "{http://www.w3.org/XML/1998/namespace}"
 _SAFELY = {"resolve_entities": "internal", "no_network": True, "remove_comments": True, "remove_pis": True}
 
-# Form, tag, lemma, and whether a space follows.
-_Word = tuple[str, str, str | None, bool]
 
-
-def _name(element: Any) -> str:
-    return element.tag.rpartition("}")[2]
-
-
-def cut(source: Source, layout: Layout, settings: CorpusSettings) -> Iterator[Passage]:
+def cut(source: Source, layout: Layout, settings: CorpusSettings, counts: Counter[str]) -> Iterator[Passage]:
     for is_tagged, document, texts in _runs(source):
         if is_tagged:
             yield replace(document, content=f"<units>{''.join(texts)}</units>")
         else:
-            yield from raw_passages(replace(document, content="\n\n".join(texts)))
+            yield from raw_passages(replace(document, content="\n\n".join(texts)), counts)
 
 
 def _runs(source: Source) -> Iterator[tuple[bool, Passage, list[str]]]:
     """Consecutive units of one document, tagged ones as XML and others as text."""
     held: tuple[bool, Passage, list[str]] | None = None
-    size = 0
+    size, current = 0, None
     for document, unit in _units(source):
-        is_tagged = any(_given_tag(word) for word in unit.iter("{*}w"))
-        text = etree.tostring(unit, encoding="unicode", with_tail=False) if is_tagged else _raw_text(unit)
+        is_tagged = any(given_tag(word) for word in unit.iter("{*}w"))
+        text = etree.tostring(unit, encoding="unicode", with_tail=False) if is_tagged else raw_text(unit)
         if not text.strip():
             continue
-        if held and (
-            held[0] != is_tagged
-            or (held[1].document, held[1].date) != (document.document, document.date)
-            or size > PASSAGE_SIZE
-        ):
+        if held and (held[0] != is_tagged or document != current or size > PASSAGE_SIZE):
             yield held
             held = None
         if held is None:
-            held, size = (is_tagged, replace(document, line=unit.sourceline), []), 0
+            held, size, current = (is_tagged, replace(document, line=unit.sourceline), []), 0, document
         held[2].append(text)
         size += len(text)
     if held:
@@ -91,35 +56,36 @@ def _runs(source: Source) -> Iterator[tuple[bool, Passage, list[str]]]:
 
 def _units(source: Source) -> Iterator[tuple[Passage, Any]]:
     """Each outermost paragraph or sentence, with its document. What has been read is freed."""
-    document = Passage(source.name, "", 1)
-    names = _UNITS | _DOCUMENTS | {"teiHeader", "text", "wtext", "stext"}
+    # Each element that is open and starts a document, with what is known of that so far.
+    documents: list[tuple[Any, Passage]] = [(None, Passage(source.name, "", 1))]
+    names = UNITS | _DOCUMENTS | _TEXTS | {"teiHeader"}
     events = etree.iterparse(
         source.stream, ("start", "end"), tag=[f"{{*}}{name}" for name in names], **_SAFELY
     )
     has_text, numbers = False, count(1)
     try:
         for event, element in events:
-            name = _name(element)
+            name = name_of(element)
+            owner, document = documents[-1]
             if event == "start":
-                if name in _DOCUMENTS or (name == "text" and element.get("id")):
-                    unnamed = source.name if element.getparent() is None else f"{source.name}:{next(numbers)}"
-                    identity = element.get(_XML_ID) or element.get("id") or unnamed
-                    document = Passage(identity, "", 1, element.get("year") or element.get("date") or "")
+                if name in _DOCUMENTS or name in _TEXTS:
+                    documents.append((element, _opened(element, document, source.name, numbers)))
                 continue
-            above = [_name(ancestor) for ancestor in element.iterancestors()]
+            above = [name_of(ancestor) for ancestor in element.iterancestors()]
             if len(above) > MAX_DEPTH:
                 raise LineError(element.sourceline, f"elements are nested over {MAX_DEPTH} deep.")
             if name == "teiHeader":
-                document = replace(document, date=_date(element), metadata=_details(element))
-            elif name not in _DOCUMENTS and not (_UNITS | _NOT_THE_TEXT).intersection(above):
+                documents[-1] = (owner, _with_header(document, element))
+            elif name not in _DOCUMENTS and _READ_AS_A_WHOLE.isdisjoint(above):
                 # A whole text comes last, with only what no unit inside it held.
                 has_text = True
                 yield document, element
                 element.clear(keep_tail=True)
-                if (previous := element.getprevious()) is not None and not "".join(
-                    previous.itertext()
-                ).strip():
+                previous = element.getprevious()
+                if previous is not None and not "".join(previous.itertext()).strip():
                     _drop(previous)
+            if element is owner:
+                documents.pop()
     except etree.XMLSyntaxError as error:
         cause = re.sub(r", line \d+, column \d+.*", "", error.msg)
         cure = " Entities from other files are not read." if "not defined" in cause else ""
@@ -128,90 +94,43 @@ def _units(source: Source) -> Iterator[tuple[Passage, Any]]:
         raise UserError(f"{source.label} is XML, but neither TEI nor BNC. Add it to corpus.exclude.")
 
 
+def _opened(element: Any, outer: Passage, file_name: str, numbers: Iterator[int]) -> Passage:
+    """The document that an element starts. It inherits its date and its language, unless it has its own."""
+    name = outer.document
+    if name_of(element) in _DOCUMENTS or element.get("id"):
+        unnamed = file_name if element.getparent() is None else f"{file_name}:{next(numbers)}"
+        name = element.get(f"{_XML}id") or element.get("id") or unnamed
+    date = element.get("year") or element.get("date") or outer.date
+    language = language_code(element.get(f"{_XML}lang") or element.get("lang") or "") or outer.language
+    return replace(outer, document=name, date=date, language=language)
+
+
+def _with_header(document: Passage, header: Any) -> Passage:
+    # The root's xml:lang may be the language of the header only.
+    listed, is_main = tei_header.language(header)
+    language = (listed if is_main else "") or document.language or listed
+    date = tei_header.date(header) or document.date
+    return replace(document, date=date, metadata=tei_header.details(header), language=language)
+
+
 def _drop(element: Any) -> None:
     if not (element.tail or "").strip():
         element.getparent().remove(element)
 
 
-def _find(header: Any, path: str) -> list[Any]:
-    return header.findall(".//" + re.sub(r"(^|/)(?=\w)", r"\1{*}", path))
-
-
-def _date(header: Any) -> str:
-    for element in (found for path in _DATES for found in _find(header, path)):
-        given = [element.get(name) for name in ("date", "when", "value", "notBefore", "from")]
-        text = element.text if _name(element) == "date" else None
-        if year := re.search(r"(?<!\d)(?!0000)\d{4}(?!\d)", " ".join(filter(None, [*given, text]))):
-            return year[0]
-    return ""
-
-
-def _details(header: Any) -> dict[str, str]:
-    found = {name: _find(header, path) for name, path in _DETAILS.items()}
-    return {name: " ".join("".join(hits[0].itertext()).split()) for name, hits in found.items() if hits}
-
-
-def _is_read(element: Any) -> bool:
-    name = _name(element)
-    return name not in _NOT_THE_TEXT and not (
-        name in _FIRST_READINGS and _name(element.getparent()) == "choice"
-    )
-
-
-def _raw_text(unit: Any) -> str:
-    def spelled(element: Any) -> str:
-        name = _name(element)
-        if name == "gap":
-            return f" {_GAP} "
-        if name in ("lb", "pb", "cb"):
-            return "\x01" if element.get("break") == "no" else "\x02"
-        inner = (element.text or "") + "".join(
-            (spelled(child) if _is_read(child) else "") + (child.tail or "") for child in element
-        )
-        return f"\x03{inner}\x03" if name in _BLOCKS else f"{inner} " if name == "l" else inner
-
-    text = re.sub(r"-? ?\x01 ?", "", " ".join(spelled(unit).split()))
-    return re.sub(r" ?\x02 ?", " ", re.sub(r"(?<=\w-) ?\x02 ?", "\n", text)).replace("\x03", "\n\n")
-
-
-def _given_tag(word: Any) -> str:
-    return next((word.get(name) for name in TAG_ATTRIBUTES if word.get(name)), "").lstrip("#")
-
-
 def parse(passage: Passage, layout: Layout) -> Iterator[Sentence]:
     for unit in etree.fromstring(passage.content, etree.XMLParser(huge_tree=True, **_SAFELY)):
-        words: list[_Word] = []
-        for word in [*_words(unit), None]:
+        # The BNC keeps each space inside its word. Elsewhere white space only lays out the markup.
+        is_bnc = unit.find(".//*[@c5]") is not None
+        is_marked = name_of(unit) == "s" or unit.find(".//{*}s") is not None
+        held: list[Word] = []
+        for word in [*words(unit), None]:
             if word:
-                words.append(word)
-            elif words:
-                forms, tags, lemmas, spaces = map(list, zip(*words, strict=True))
-                # The BNC keeps each space inside its word. Elsewhere white space only lays out the markup.
-                keeps_spaces = unit.find(".//*[@c5]") is not None and any(spaces)
-                sentence = Sentence(forms, tags, passage.line, lemmas, spaces if keeps_spaces else None)
-                is_marked = _name(unit) == "s" or unit.find(".//{*}s") is not None
+                held.append(word)
+            elif held:
+                forms, tags, lemmas, spaces = map(list, zip(*held, strict=True))
+                sentence = Sentence(
+                    forms, tags, passage.line, lemmas, spaces if is_bnc and any(spaces) else None
+                )
                 yield from [sentence] if is_marked else split_at_stops(sentence)
-                words = []
-
-
-def _words(element: Any) -> Iterator[_Word | None]:
-    """The words under an element, and None at each sentence's end."""
-    yield from _untagged(element.text)
-    for child in element:
-        name = _name(child)
-        if name in ("gap", "unclear") and not len(child) and not child.text:
-            yield _GAP, "", "", True
-        elif name in ("w", "c", "pc") and child.find("{*}w") is None:
-            if (text := "".join(child.itertext())).strip():
-                tag = _given_tag(child) or ("" if name == "w" else ".")
-                yield " ".join(text.split()), tag, child.get("hw") or child.get("lemma"), text[-1].isspace()
-        elif _is_read(child):
-            yield from _words(child)
-            yield from [None] if name == "s" else []
-        yield from _untagged(child.tail)
-
-
-def _untagged(text: str | None) -> Iterator[_Word]:
-    """Text between tagged words, such as bare punctuation, still keeps them apart."""
-    for word in (text or "").split():
-        yield word, "untagged" if any(map(str.isalnum, word)) else ".", None, True
+                held = []
