@@ -17,6 +17,7 @@ from adnoun.corpus.sentences import split_sentences
 from adnoun.corpus.tagging import annotate
 from benchmarks.common import print_table, shared_data
 from benchmarks.tagging import read, scores
+from tests.support.documents import as_docx, as_epub, as_html, in_gutenberg_wrapper
 
 LIGATURES = {"ffi": "ﬃ", "ffl": "ﬄ", "ff": "ﬀ", "fi": "ﬁ", "fl": "ﬂ"}
 
@@ -79,6 +80,10 @@ FORMS = {
     "invisible characters": (".txt", invisible_characters),
     "emphasis": (".txt", emphasis),
     "capitals, emphasis, soft hyphens, ligatures and long s": (".txt", all_at_once),
+    "Project Gutenberg's wrapper": (".txt", in_gutenberg_wrapper),
+    "HTML": (".html", as_html),
+    "EPUB": (".epub", as_epub),
+    "DOCX": (".docx", as_docx),
 }
 
 

@@ -6,7 +6,7 @@ from adnoun.corpus.block_sentences import parse_block, tag_sentences
 from adnoun.corpus.blocks import cut_file
 from adnoun.corpus.conventions import Conventions
 from adnoun.corpus.dating import Dating
-from adnoun.corpus.habits import with_habits
+from adnoun.corpus.habits import check_strays, with_habits
 from adnoun.corpus.sources import list_files
 from adnoun.settings import Settings
 
@@ -30,6 +30,7 @@ def read_corpus(path, counts=None, forms="lemma", language=None, adjective_posit
         if "tokens" not in table.column_names:
             table = tag_sentences(table, settings, conventions, counts)
         rows += table.to_pylist()
+    check_strays(counts)
     for row in rows:
         for token, start in zip(row["tokens"], row["starts"], strict=True):
             assert row["text"][start : start + len(token)] == token

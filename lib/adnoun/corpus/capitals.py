@@ -11,7 +11,9 @@ from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from adnoun import ragged
 from adnoun.corpus.lexicon import commonest_tags
 from adnoun.corpus.tokens import Tokens
 from adnoun.corpus.word_classes import CLASS_OF_WORD, Can, abilities
@@ -22,7 +24,7 @@ _LEAST_SHARE = 0.2
 # So few words, assumed to be in lower case, keep two or three names from deciding for a short document.
 _ASSUMED_LOWER = 3
 _SHORT_SHARE, _SHORT_NOUNS = 0.4, 30
-_MOST_CHARACTERS_A_NOUN = 800
+_MOST_CHARACTERS_A_NOUN = 1600
 
 _ARTICLES = "a|an|the|his|her|my|your|their|our|its|thy|no|any|every|some"
 _BEFORE_A_NAME = "Mr|Mrs|Ms|Messrs|Dr|St|Mme|Mlle"
@@ -35,11 +37,12 @@ _SPEAKS = "said|says|cried|cries|replied|answered|asked|quoth"
 _OF_A_PERSON = frozenset(["young", "old", "poor", "dear", "dearest", "little", "honest"])
 _ALWAYS_NAMES = frozenset(["god", "christ", "may", "march", "august", "easter", "john", "bible"])
 
-_CAPITAL_IN_A_PHRASE = re.compile(rf" (?:{_ARTICLES}) (?:[a-z]+ )?([A-Z][a-z]+)\b(?! [A-Z])")
+_CAPITAL_IN_A_PHRASE = re.compile(rf" ({_ARTICLES}) ([a-z]+ )?([A-Z][a-z]+)\b(?! [A-Z])")
 _PHRASE = re.compile(rf"\b(?:{_ARTICLES}) (?=([A-Za-z][a-z]+)\b(?: ([A-Za-z][a-z]*)\b)?(?: ([A-Z]))?)")
 _AFTER_A_TITLE = re.compile(
     rf"\b(?:(?:{_BEFORE_A_NAME})\.?|Sir|Miss|Lady|Lord|Captain|Colonel|Aunt|Uncle) ([A-Z][a-z]+)\b"
 )
+_CAPITALISED = re.compile(r"[A-Z][a-z]+")
 _SPEAKER = re.compile(rf"\b(?:{_SPEAKS}) ([A-Z][a-z]+)\b")
 _NOUN_ENDING = re.compile(r"...(?:[ts]ion|ness|nesse|ment|[ae]nce|ity|itie|ship|hood|ism|ure|ing)s?$")
 
@@ -47,8 +50,12 @@ _NOUN_ENDING = re.compile(r"...(?:[ts]ion|ness|nesse|ment|[ae]nce|ity|itie|ship|
 def habits_of(sample: str) -> dict[str, bool] | None:
     """None if a text keeps its capitals for names. Otherwise, whether its `adjectives` have them too."""
     text = _as_searched(sample)
-    found = {word for word in _CAPITAL_IN_A_PHRASE.findall(text) if _class_of(word.lower()) == "noun"}
-    if len(found) < max(2, len(text) // _MOST_CHARACTERS_A_NOUN):
+    phrases = [one for one in _CAPITAL_IN_A_PHRASE.findall(text) if _class_of(one[2].lower()) == "noun"]
+    # "The Church" has its capital in any age. "His House" and "the old House" say more.
+    telling = [
+        noun for article, word, noun in phrases if article != "the" or _class_of(word[:-1]) == "adjective"
+    ]
+    if len(telling) <= len(text) // _MOST_CHARACTERS_A_NOUN:
         return None
     nouns, adjectives = set(), set()
     for first, second, capital in _PHRASE.findall(text):
@@ -60,7 +67,12 @@ def habits_of(sample: str) -> dict[str, bool] | None:
             adjectives.add(first)
             if first.islower() and not capital:
                 nouns.add(second)
-    if _share_with_capitals(nouns) < (_SHORT_SHARE if len(nouns) < _SHORT_NOUNS else _LEAST_SHARE):
+    least = _SHORT_SHARE if len(nouns) < _SHORT_NOUNS else _LEAST_SHARE
+    is_usual = len(set(telling)) > 1 and _share_with_capitals(nouns) >= least
+    has_no_exception = not any(map(str.islower, nouns)) and any(
+        not _kind(noun) & (_ALSO_A_NAME | _RANK) for noun in telling
+    )
+    if not (is_usual or has_no_exception):
         return None
     return {"adjectives": _share_with_capitals(adjectives) >= _LEAST_SHARE}
 
@@ -69,11 +81,16 @@ def described(habits: dict[str, bool], text: str) -> str:
     """What `lowered` needs to know of a document that capitalises nouns: its habits and people's names."""
     text = _as_searched(text)
     uses = Counter(_AFTER_A_TITLE.findall(text) + _SPEAKER.findall(text))
-    return json.dumps({**habits, "names": sorted(name for name in uses if _kind(name) & _COMMON)})
+    everywhere = Counter(_CAPITALISED.findall(text)) if uses else uses
+    # One "Lord Love you" does not make a name of every "Love".
+    names = [
+        name for name, n in uses.items() if _kind(name) & _COMMON and n >= _LEAST_SHARE * everywhere[name]
+    ]
+    return json.dumps({**habits, "names": sorted(names)})
 
 
 def _as_searched(text: str) -> str:
-    return plain(text.replace("\n", " ")).replace("_", "").replace("*", "")
+    return plain(" " + text.replace("\n", " ")).replace("_", "").replace("*", "")
 
 
 def _share_with_capitals(words: set[str]) -> float:
@@ -93,26 +110,29 @@ def _class_of(lower: str) -> str | None:
     _CAPITAL,
     _ALL_CAPITALS,
     _COMMON,  # capitalised, and a common word in lower case
-    _UNKNOWN,  # capitalised, and in no word list
+    _UNKNOWN,  # capitalised, and in no word list or more often a name
     _NAME,
     _ALSO_A_NAME,
     _ADJECTIVE,
     _PERSONAL,
     _DETERMINER,
-    _INDEFINITE,
+    _INDEFINITE,  # a determiner that seldom stands before a name
     _TITLE,
     _RANK,
     _SMALL,
 ) = (1 << bit for bit in range(14))
 _KIND_OF_WORD = (
     dict.fromkeys([*_ARTICLES.split("|"), "this", "that", "these", "those", "each", "'s"], _DETERMINER)
-    | dict.fromkeys(["a", "an", "another", "every"], _DETERMINER | _INDEFINITE)
+    | dict.fromkeys(
+        ["a", "an", "another", "every", "own", "such", "many", "several"], _DETERMINER | _INDEFINITE
+    )
     | dict.fromkeys(["my", "our"], 0)  # "my dear Rose"
     | dict.fromkeys(_OF_A_PERSON, _PERSONAL)
     | dict.fromkeys(_RANKS.lower().split("|"), _RANK)
     | {title + stop: _TITLE for title in _BEFORE_A_NAME.lower().split("|") for stop in ("", ".")}
 )
-_SMALL_WORDS = frozenset(["a", "an", "the", "of", "and", "or", "in", "on", "at", "to", "for", "by", "with", "from", "upon", "as", "into", "'s"])
+_SMALL_WORDS = "a an the of and or in on at to for by with from upon as into 's"
+_SMALL_SET = frozenset(_SMALL_WORDS.split())
 
 
 @lru_cache(maxsize=1 << 18)
@@ -121,7 +141,7 @@ def _kind(word: str) -> int:
     kind, tag = _KIND_OF_WORD.get(lower, 0), commonest_tags().get(lower, "")
     if tag.startswith("JJ"):
         kind |= _ADJECTIVE
-    if lower in _SMALL_WORDS:
+    if lower in _SMALL_SET:
         return kind | _SMALL | _ALL_CAPITALS * word.isupper()
     if not word[:1].isupper():
         return kind & ~_RANK | _LOWER_WORD * word[:1].isalpha()
@@ -132,6 +152,8 @@ def _kind(word: str) -> int:
     as_a_name, listed = abilities().get(titled, 0), commonest_tags().get(titled, "")
     if lower in _ALWAYS_NAMES:
         return kind | _NAME
+    if as_a_name and listed == "NNP" and not tag.startswith(("N", "J")) and lower in abilities():
+        return kind | _UNKNOWN  # Tom, Harry and Smith are rarely common nouns
     if lower in abilities() or (tag[:2] in ("NN", "JJ", "VB", "RB") and "P" not in tag[:3] and not as_a_name):
         return kind | _COMMON | _ALSO_A_NAME * bool(as_a_name and listed == "NNP" and tag != "NNS")
     if as_a_name & Can.ADJ or listed == "JJ":
@@ -145,22 +167,47 @@ def _kind(word: str) -> int:
 
 def lowered(tokens: Tokens, habits: pa.DictionaryArray | None = None) -> Tokens:
     """The tokens, with common words in lower case. `habits` has each sentence's document `described`."""
-    kinds = np.fromiter(map(_kind, tokens.types), np.uint16, len(tokens.types))[tokens.ids]
-    in_lower_case = np.flatnonzero(kinds & _LOWER_WORD)
-    is_title = np.diff(np.searchsorted(in_lower_case, tokens.bounds)) == 0
-    documents = (
-        [json.loads(text or "{}") for text in habits.dictionary.to_pylist()] if habits is not None else []
-    )
-    owners = habits.indices.to_numpy() if habits is not None else np.zeros(len(is_title), np.int32)
-    has_nouns = np.array([bool(document) for document in documents] or [False])[owners]
-    has_adjectives = np.array([document.get("adjectives", False) for document in documents] or [False])[
-        owners
-    ]
+    documents = [json.loads(text or "{}") for text in habits.dictionary.to_pylist()] if habits else [{}]
+    owners = habits.indices.to_numpy() if habits else np.zeros(len(tokens.bounds) - 1, np.int32)
+    has_nouns = np.array([bool(document) for document in documents])[owners]
+    is_title, has_shouting = _titles_and_shouting(tokens)
+    judged = np.flatnonzero(has_nouns | is_title | has_shouting)
 
+    # In modern prose these sentences are few, and only their words are looked up.
+    bounds = ragged.bounds_of(np.diff(tokens.bounds)[judged])
+    places = np.arange(bounds[-1]) + (tokens.bounds[judged] - bounds[:-1])[ragged.rows_of(bounds)]
+    used = pa.array(tokens.ids[places]).dictionary_encode()
+    part = Tokens([tokens.types[at] for at in used.dictionary.to_pylist()], used.indices.to_numpy(), bounds)
+    chosen = _common_words(part, is_title[judged], documents, owners[judged])
+
+    changed, new_ids = np.unique(part.ids[chosen], return_inverse=True)
+    ids = tokens.ids.copy()
+    ids[places[chosen]] = len(tokens.types) + new_ids
+    return Tokens(tokens.types + [part.types[at].lower() for at in changed.tolist()], ids, tokens.bounds)
+
+
+def _titles_and_shouting(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
+    """Which sentences have only small words in lower case, and which have two words in capitals in a row."""
+    types = pa.array(tokens.types, pa.string())
+    is_lower = pc.utf8_is_lower(types).to_numpy(zero_copy_only=False) & ~ragged.is_among(types, *_SMALL_SET)
+    is_upper = pc.utf8_is_upper(types).to_numpy(zero_copy_only=False)
+    cases = (is_lower + 2 * is_upper).astype(np.uint8).take(tokens.ids)
+    cases[:-1] &= cases[1:] | 1
+    found = np.zeros(len(tokens.bounds) - 1, np.uint8)
+    has_words = np.diff(tokens.bounds) > 0
+    found[has_words] = np.bitwise_or.reduceat(cases, tokens.bounds[:-1][has_words])
+    return found & 1 == 0, found & 2 > 0
+
+
+def _common_words(
+    tokens: Tokens, is_title: np.ndarray, documents: list[dict], owners: np.ndarray
+) -> np.ndarray:
+    """The places of the capitalised tokens that are no names. Sentence i is of `documents[owners[i]]`."""
+    kinds = np.fromiter(map(_kind, tokens.types), np.uint16, len(tokens.types))[tokens.ids]
+    has_nouns = np.array([bool(document) for document in documents])[owners]
+    has_adjectives = np.array([document.get("adjectives", False) for document in documents])[owners]
     places = np.flatnonzero(kinds & (_COMMON | _UNKNOWN))
-    rows = np.searchsorted(tokens.bounds, places, side="right") - 1
-    is_judged = (is_title | has_nouns)[rows] | (kinds[places] & _ALL_CAPITALS > 0)
-    places, rows = places[is_judged], rows[is_judged]
+    rows = ragged.rows_of(tokens.bounds)[places]
     firsts, ends = tokens.bounds[rows], tokens.bounds[rows + 1]
 
     def has(step: int, kind: int) -> np.ndarray:
@@ -187,12 +234,7 @@ def lowered(tokens: Tokens, habits: pa.DictionaryArray | None = None) -> Tokens:
     is_common = has_nouns[rows] & (has_adjectives[rows] | ~is_in_a_run)
     is_common |= is_title[rows] & (has(0, _ALL_CAPITALS) | _has_small_word(kinds, tokens.bounds, rows))
     is_shouted = has(0, _ALL_CAPITALS) & (has(-1, _ALL_CAPITALS) | has(1, _ALL_CAPITALS))
-    chosen = places[(is_common | is_shouted) & ~is_name]
-
-    changed, new_ids = np.unique(tokens.ids[chosen], return_inverse=True)
-    ids = tokens.ids.copy()
-    ids[chosen] = len(tokens.types) + new_ids
-    return Tokens(tokens.types + [tokens.types[at].lower() for at in changed.tolist()], ids, tokens.bounds)
+    return places[(is_common | is_shouted) & ~is_name]
 
 
 def _has_small_word(kinds: np.ndarray, bounds: np.ndarray, rows: np.ndarray) -> np.ndarray:

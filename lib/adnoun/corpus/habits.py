@@ -19,7 +19,7 @@ from adnoun.corpus.conventions import Conventions
 from adnoun.corpus.languages import contradicts, evident_languages
 from adnoun.corpus.readers.formats import PARSERS
 from adnoun.corpus.records import Layout, Passage, Sentence
-from adnoun.corpus.taggers import own_language, tagger_for
+from adnoun.corpus.taggers import BUNDLED, own_language, tagger_for
 from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
 from adnoun.settings.language import ENGLISH
@@ -29,6 +29,9 @@ _OPENING_SENTENCES = 100  # of tagged text
 _WINDOWS, _WINDOW = 16, 500
 # In a file of many documents, a shorter one may be a quotation, and is taken to be in the file's language.
 _SPEAKS_FOR_ITSELF = 300
+# A crawl holds a few short documents in other languages. They are left out and counted, up to this share.
+_STRAY_LENGTH, _STRAY_SHARE = 2000, 0.05
+STRAYS, _STRAY, _JUDGED = "stray documents in other languages", "stray document: ", "judged documents"
 _FILE, _DOCUMENT = ("file", "label"), ("file", "label", "document")
 
 
@@ -131,6 +134,14 @@ def _habits(
     return Habits(stated or "", evident, capitals.described(found, opening) if found else "", len(opening))
 
 
+def check_strays(counts: Counter[str]) -> None:
+    """Once all blocks are parsed: stop if the short documents in other languages are more than a few."""
+    if counts[STRAYS] > _STRAY_SHARE * counts[_JUDGED]:
+        first = min(key for key in counts if key.startswith(_STRAY)).removeprefix(_STRAY)
+        others = counts[STRAYS] - 1
+        raise UserError(first + (f" Other documents in such languages: {others:,}." if others else ""))
+
+
 class Judge:
     """Decides the language and the capitals of each document of one block."""
 
@@ -149,6 +160,7 @@ class Judge:
         self, opening: Callable[[range], str], counts: Counter[str]
     ) -> Iterator[tuple[range, str, str]]:
         """The rows, language and capitals of each document that is to be read. `opening` gives rows' text."""
+        has_strays = False
         for file, file_rows in self._runs(_FILE, range(len(self._columns["file"]))):
             of_file = cache(lambda key=file, rows=file_rows: self._habits(key, rows, opening(rows), False))
             for key, rows in self._runs(_DOCUMENT, file_rows):
@@ -162,8 +174,18 @@ class Judge:
                 evident = own.evident if speaks else ()
                 if not (evident or own.stated or is_the_file):
                     evident = of_file().evident
-                language = self._language(key, own.stated, evident)
                 is_new = key not in self._begun or rows[0] > 0
+                counts[_JUDGED] += is_new
+                try:
+                    language = self._language(key, own.stated, evident)
+                except UserError as error:
+                    if length >= _STRAY_LENGTH or (evident and not speaks):
+                        raise
+                    counts[STRAYS] += is_new
+                    if not has_strays:
+                        counts[f"{_STRAY}{error}"] += 1
+                    has_strays = True
+                    continue
                 if language is None:
                     counts["documents in other languages"] += is_new
                     continue
@@ -201,7 +223,7 @@ class Judge:
                 'setting, or set corpus.other_languages = "skip" to leave out such documents, or "ignore" to '
                 f'read them as "{wanted}".'
             )
-        if self._is_raw:
+        if self._is_raw and (language != ENGLISH or settings.tagger != BUNDLED):
             try:
                 tagger_for(language, settings)
             except UserError as error:

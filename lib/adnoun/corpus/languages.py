@@ -9,9 +9,11 @@ from adnoun.settings.language import ENGLISH, LANGUAGES
 from adnoun.words import normalise
 
 # Common in English of any age, and rare in other languages.
-_ENGLISH_WORDS = frozenset(
-    ["the", "and", "that", "with", "it", "you", "his", "this", "which", "not", "but", "they", "she", "from", "have", "be", "are", "were", "at", "by", "would", "their", "there", "what", "ye", "thou", "thee", "thy", "hath", "haue", "hee", "shee", "vnto", "yt", "þe", "þat", "wyth"]
+_ENGLISH_WORDS = (
+    "the and that with it you his this which not but they she from have be are were at by would their there "
+    "what ye thou thee thy hath haue hee shee vnto yt þe þat wyth"
 )
+_ENGLISH = frozenset(_ENGLISH_WORDS.split())
 _LEAST_ENGLISH_SHARE = 0.1
 # Lists, headlines and names have few of those words, but their lower-case words are in the dictionary.
 _MOST_KNOWN_SHARE = 0.7
@@ -19,25 +21,23 @@ _LEAST_WORDS = 5
 _LEAST_PROBABILITY = 0.8
 _RIVALS = 3
 _CLASSIFIED = 3000  # characters
-_CHARACTERS_A_WORD = 6
+_MOST_CHARACTERS_A_THE = 240
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\W\d_]+")
 
 
 def evident_languages(sample: str) -> tuple[str, ...]:
     """The language that a text is plainly in, then those it could be mistaken for. Empty where in doubt."""
-    if sample.count(" the ") * 40 * _CHARACTERS_A_WORD > len(sample) > 0:
+    if sample.count(" the ") * _MOST_CHARACTERS_A_THE > len(sample) > 0:
         return (ENGLISH,)
     words = _WORD.findall(normalise(sample))
     if len(words) < _LEAST_WORDS:
         return ()
-    if sum(word in _ENGLISH_WORDS for word in words) >= max(_LEAST_ENGLISH_SHARE * len(words), 2):
+    if sum(word in _ENGLISH for word in words) >= max(_LEAST_ENGLISH_SHARE * len(words), 2):
         return (ENGLISH,)
     if not sample.isupper():
-        words = [
-            normalise(word) for word in _WORD.findall(sample) if not word[0].isupper() or not word.isascii()
-        ]
+        words = [normalise(word) for word in _WORD.findall(sample) if not word[0].isupper()]
     words = [word for word in words if len(word) > 1 or not word.isascii()]
-    known = sum(word in abilities() or word in CLASS_OF_WORD or word in _ENGLISH_WORDS for word in words)
+    known = sum(word in abilities() or word in CLASS_OF_WORD or word in _ENGLISH for word in words)
     if len(words) < _LEAST_WORDS - 2 or known > _MOST_KNOWN_SHARE * len(words):
         return ()
     step = -(-len(sample) // _CLASSIFIED)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from adnoun.corpus.lexicon import commonest_tags, dictionary_lemmas
 from adnoun.words import normalise
 
-_CLASS_OF_TAG = {"NOUN": "noun", "VERB": "verb", "AUX": "verb", "ADJ": "adj", "ADV": "adv"}
+CLASS_OF_TAG = {"NOUN": "noun", "VERB": "verb", "AUX": "verb", "ADJ": "adj", "ADV": "adv"}
 
 # Forms that are words of their own: "dark glasses" are not "dark glass", nor an "elder son" an "old son".
 _PLURALS_OF_THEIR_OWN = (
@@ -66,7 +66,7 @@ _PLURAL_ENDING = re.compile(r"(?<=ss|sh|ch|zz)es$|(?<=x)es$|s$")
 def lemma(word: str, tag: str) -> str:
     """The normalised lemma of a word with this Universal tag: `lemma("Boxes", "NOUN") == "box"`."""
     form = normalise(word)
-    kind = _CLASS_OF_TAG.get(tag)
+    kind = CLASS_OF_TAG.get(tag)
     if kind is None:
         return "not" if form == "n't" else form
     if listed := _listed(form, kind):

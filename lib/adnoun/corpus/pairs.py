@@ -80,7 +80,7 @@ def dependencies(sentences: pa.Table, noun_noun: bool = False) -> Places:
 def spelled(
     words: pa.ChunkedArray, places: Places, spell: Callable[[list[str]], list[str]] = list
 ) -> tuple[pa.ListArray, pa.ListArray]:
-    """The columns `pairs` and `noun_first`, from the sentences' `words`. Marks tagged as words are no pair."""
+    """The columns `pairs` and `noun_first`, from the `words`. Marks tagged as words are no pair."""
     flat, bounds = ragged.flatten(words)
 
     def counted(side: np.ndarray) -> pa.Array:

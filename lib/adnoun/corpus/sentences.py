@@ -34,7 +34,11 @@ def split_sentences(text: str, lines: str = "auto") -> list[str]:
         text = "\n".join(_unwrapped(paragraph, lines == "wrapped") for paragraph in BLANK_LINE.split(text))
     if lines != "sentences":
         text = _one_a_line(text)
-    return [sentence for line in text.splitlines() if not _HAS_NO_INK.fullmatch(sentence := line.strip())]
+    return [
+        sentence
+        for line in text.splitlines()
+        if (sentence := line.strip()) and (sentence[0].isalpha() or not _HAS_NO_INK.fullmatch(sentence))
+    ]
 
 
 def _unwrapped(paragraph: str, is_wrapped: bool) -> str:

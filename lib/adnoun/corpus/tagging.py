@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from adnoun import ragged
 from adnoun.corpus import capitals, context_rules
-from adnoun.corpus.lemmas import PLURALS_OF_THEIR_OWN, lemma
+from adnoun.corpus.lemmas import CLASS_OF_TAG, PLURALS_OF_THEIR_OWN, lemma
 from adnoun.corpus.spellings import Speller
 from adnoun.corpus.taggers import BUNDLED
 from adnoun.corpus.tokens import Tokens, tokenise
@@ -78,13 +78,7 @@ def lemmatised(
     Where none is `given`, an English word gets our lemma, and a word of another language stands for itself.
     """
     is_english = speller.language == ENGLISH
-    uses = pa.array(respelled.ids.astype(np.int64) * len(tag_names) + tag_ids).dictionary_encode()
-    words, tags = np.divmod(uses.dictionary.to_numpy(), len(tag_names))
-    spellings = [
-        lemma(respelled.types[w], tag_names[t]) if is_english else normalise(respelled.types[w])
-        for w, t in zip(words.tolist(), tags.tolist(), strict=True)
-    ]
-    lemmas = pa.array(spellings, pa.string()).take(uses.indices)
+    lemmas = _own_lemmas(respelled, tag_names, tag_ids, is_english)
     if given is not None:
         # Corpora disagree on "data" and "people". One spelling lets their counts be added up.
         is_ours = (
@@ -98,6 +92,21 @@ def lemmatised(
     lists = [lemmas, pa.array(tag_names, pa.string()).take(tag_ids), starts]
     columns = [texts, tokens.to_lists(), *(ragged.nest(items, tokens.bounds) for items in lists)]
     return pa.table(columns, schema=ANNOTATED)
+
+
+def _own_lemmas(tokens: Tokens, tag_names: list[str], tag_ids: np.ndarray, is_english: bool) -> pa.Array:
+    uses = pa.array(tokens.ids.astype(np.int64) * len(tag_names) + tag_ids).dictionary_encode()
+    words, tags = np.divmod(uses.dictionary.to_numpy(), len(tag_names))
+    forms = pa.array(tokens.types, pa.string()).take(words)
+    # Half of all distinct words are names and numbers, which need only be put in lower case.
+    inflects = np.array([is_english and name in CLASS_OF_TAG for name in tag_names], bool)[tags]
+    is_slow = inflects | ~pc.ascii_is_alnum(forms).to_numpy(zero_copy_only=False)
+    spellings = [
+        lemma(tokens.types[w], tag_names[t]) if is_english else normalise(tokens.types[w])
+        for w, t in zip(words[is_slow].tolist(), tags[is_slow].tolist(), strict=True)
+    ]
+    lemmas = pc.replace_with_mask(pc.ascii_lower(forms), is_slow, pa.array(spellings, pa.string()))
+    return lemmas.take(uses.indices)
 
 
 def _tidied(lemmas: pa.Array, speller: Speller) -> pa.Array:

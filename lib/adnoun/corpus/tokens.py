@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import regex
 
 from adnoun import ragged
-from adnoun.corpus.typography import without_typography
+from adnoun.corpus.typography import HIDES_WORDS, without_typography
 
 # Those that stand before a name or a number, and so end no sentence.
 TITLES = (
@@ -53,7 +53,7 @@ class Tokens:
 @lru_cache(maxsize=1 << 17)
 def _cut(chunk: str) -> tuple[tuple[str, ...], tuple[int, ...]]:
     """The tokens between two spaces, and where each starts."""
-    if chunk.isascii() and chunk.isprintable() and "_" not in chunk and "*" not in chunk:
+    if not HIDES_WORDS.search(chunk):
         matches = list(_TOKEN.finditer(chunk))
         return tuple([match[0] for match in matches]), tuple([match.start() for match in matches])
     bare, starts, ends = without_typography(chunk)

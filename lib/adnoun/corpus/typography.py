@@ -8,6 +8,8 @@ import regex
 from adnoun.corpus.lexicon import commonest_tags
 from adnoun.words import INVISIBLE, normalise, plain
 
+# The typography that changes where tokens start and end. Long s does so in abbreviations.
+HIDES_WORDS = re.compile(f"[_*ſ{INVISIBLE}]")
 _ONLY_TYPOGRAPHY = re.compile(f"[_*{INVISIBLE}]+")
 _CHARACTER = regex.compile(r"\P{M}[\p{M}\u1160-\u11ff\u200c\u200d]*|\p{M}+")
 _SHORTENED = regex.compile(f"[{INVISIBLE}\\p{{M}}\u1160-\u11ff]")

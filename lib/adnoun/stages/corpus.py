@@ -16,7 +16,9 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from adnoun.corpus.annotation import check_raw_text_settings
+from adnoun.corpus.conventions import Conventions
 from adnoun.corpus.dating import Dating
+from adnoun.corpus.habits import check_strays
 from adnoun.corpus.reprints import LONG_SENTENCE_BYTES
 from adnoun.corpus.sources import CorpusFile, list_files
 from adnoun.errors import UserError
@@ -45,6 +47,7 @@ def build(job: Job) -> None:
         with job.phase("reading", "Reading"):
             blocks = parsed.select("block", "sentences", "characters", "is_raw", "counts").toArrow()
         _add_up(counts, blocks)
+        check_strays(counts)
         if counts["documents not in the metadata table"] and not counts["documents in the metadata table"]:
             raise UserError(
                 f"No row of {settings.metadata} names a document's id or file. Set corpus.id_field to the "
@@ -73,7 +76,7 @@ def _tasks_for(job: Job, size: int) -> int:
 
 
 def _parsed_blocks(job: Job, files: list[CorpusFile], dating: Dating) -> DataFrame:
-    settings, forms = job.settings.corpus, job.settings.forms
+    settings, conventions = job.settings.corpus, Conventions.of(job.settings)
     partitions = _tasks_for(job, sum(file.size for file in files))
     readers = max(min(partitions, len(files)), 1)
     largest_first = sorted(enumerate(files), key=lambda numbered: -numbered[1].size)
@@ -88,7 +91,9 @@ def _parsed_blocks(job: Job, files: list[CorpusFile], dating: Dating) -> DataFra
         job.spark.range(readers, numPartitions=readers)
         .mapInArrow(cut, from_arrow_schema(tasks.CUT))
         .repartitionById(partitions, "turn")
-        .mapInArrow(lambda batches: tasks.parse(batches, settings, forms), from_arrow_schema(tasks.PARSED))
+        .mapInArrow(
+            lambda batches: tasks.parse(batches, settings, conventions), from_arrow_schema(tasks.PARSED)
+        )
     )
 
 
@@ -126,7 +131,7 @@ def _edits(parsed: DataFrame, drop_reprints: bool) -> DataFrame:
 
 
 def _write_sentences(job: Job, parsed: DataFrame, blocks: pa.Table, counts: Counter[str]) -> None:
-    settings, forms = job.settings.corpus, job.settings.forms
+    settings, conventions = job.settings.corpus, Conventions.of(job.settings)
     blocks = blocks.filter(blocks["sentences"].to_numpy() > 0).sort_by("block")
     sizes, characters = blocks["sentences"].to_numpy(), blocks["characters"].to_numpy()
     partitions = _tasks_for(job, int(characters.sum()))
@@ -143,7 +148,7 @@ def _write_sentences(job: Job, parsed: DataFrame, blocks: pa.Table, counts: Coun
     )
 
     def sentences(batches: tasks.Batches, counts: Counter[str]) -> Iterator[pa.Table]:
-        return tasks.finish(batches, settings, forms, counts)
+        return tasks.finish(batches, settings, conventions, counts)
 
     _write(job, "sentences", tasks.SENTENCES, edited, sentences, counts)
 

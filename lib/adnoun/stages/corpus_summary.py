@@ -3,8 +3,10 @@
 from collections import Counter
 from importlib.metadata import version
 
-from adnoun.corpus.tagging import BUNDLED
+from adnoun.corpus.habits import STRAYS
+from adnoun.corpus.taggers import BUNDLED
 from adnoun.settings.corpus import CorpusSettings
+from adnoun.settings.language import ENGLISH
 from adnoun.stages.job import Job
 
 _TOTALS = ("documents", "sentences", "tokens", "pairs", "reprinted documents", "reprinted sentences")
@@ -18,6 +20,9 @@ _CAUTIONS = {
     "undated sentences": "Sentences without a year, which serve only the idiom study",
     "tokens with unknown tags": "Tokens whose tag is not in their tag set, and so form no pair",
     "sentences without arcs": "Sentences without dependency arcs, and so without pairs",
+    "documents with capitalised nouns": "Documents that give common nouns capitals, which therefore count",
+    "documents in other languages": "Documents left out by corpus.other_languages",
+    STRAYS: "Short documents left out as being in another language",
     "unparsed sentences": "Sentences that the parser could not parse, and so without pairs",
 }
 
@@ -45,9 +50,20 @@ def _under(counts: Counter[str], prefix: str) -> dict[str, int]:
     return {key.removeprefix(prefix): n for key, n in sorted(counts.items()) if key.startswith(prefix) and n}
 
 
+def _taggers_used(settings: CorpusSettings, counts: Counter[str], own: str) -> str:
+    """The settings' `own` tagger, and those that text in other languages went to."""
+    names = _under(counts, "sentences tagged by ")
+    return " and ".join(
+        own if name == settings.tagger else describe_tagger(settings.model_copy(update={"tagger": name}))
+        for name in names
+    )
+
+
 def summarise(job: Job, counts: Counter[str], tagger: str) -> None:
     years = list(map(int, _under(counts, "year ")))
     formats, ways = _under(counts, "files of format "), list(_under(counts, "sentences paired by "))
+    languages = _under(counts, "sentences in language ")
+    tagger = _taggers_used(job.settings.corpus, counts, tagger)
     for name in _TOTALS:
         job.facts[name.replace(" ", "_")] = counts[name]
         job.metric(name.replace(" ", "_"), counts[name])
@@ -56,6 +72,7 @@ def summarise(job: Job, counts: Counter[str], tagger: str) -> None:
         undated_sentences=counts["undated sentences"],
         formats=formats,
         paired_by=ways,
+        languages=languages,
         tagger=tagger if counts["tagged sentences"] else None,
     )
     found_by = " and ".join(_WAYS[way] for way in ways)
@@ -68,6 +85,11 @@ def summarise(job: Job, counts: Counter[str], tagger: str) -> None:
         f"Files: {'; '.join(f'{n:,} {name}' for name, n in formats.items())}."
         + (f" Raw text was tagged by {tagger}." if counts["tagged sentences"] else "")
     )
+    if set(languages) != {ENGLISH} or counts["pairs with the noun first"]:
+        job.note(
+            f"Sentences by language: {', '.join(f'{n:,} {code}' for code, n in languages.items())}. "
+            f"The noun comes first in {counts['pairs with the noun first']:,} pairs."
+        )
     if counts["reprinted documents"] or counts["reprinted sentences"]:
         job.note(
             f"Reprints count once, in their earliest copy: left out {counts['reprinted documents']:,} "
