@@ -32,6 +32,7 @@ _SHORT_CODE = re.compile(r"(?<![^\W\d_])(?!(?:c|ca|y|ad)$)[a-z]{1,2}$")
 _OF_A_COPY = r"(?:edition|édition|ausgabe|release|version|reprint|download|export|backup|scanned|accessed)"
 _COPY_BEFORE = re.compile(rf"(?<![a-z]){_OF_A_COPY}(?:ed)?[-_. ]*(?:of )?$")
 _COPY_AFTER = re.compile(rf"[-_. ]*{_OF_A_COPY}(?![a-z])(?![-_. ]*\d)|x\d|px|dpi")
+_MAY_BE_A_HASH = re.compile(r"[\da-f]{12}")
 _HASH = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?=(?:[a-f]*\d){6})(?=\d*[a-f]+\d)[\da-f]{12,}")
 
 
@@ -49,7 +50,9 @@ def years_in_name(name: str, earliest: int = 1400, short_codes: bool = True) -> 
     Catalogue numbers (`pg1661`, `scan_1850`), hashes and the years of copies (`2021 edition`) are left
     out. So are numbers joined to one or two letters (`A1850`), unless `short_codes` is false.
     """
-    name = _HASH.sub(lambda match: " " * len(match[0]), name.lower())
+    name = name.lower()
+    if _MAY_BE_A_HASH.search(name):
+        name = _HASH.sub(lambda match: " " * len(match[0]), name)
     found = []
     for match in _YEAR_IN_NAME.finditer(name):
         first, last = int(match["year"]), int(match["last"] or match["year"])

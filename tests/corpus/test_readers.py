@@ -235,22 +235,6 @@ def test_fields_can_be_named_and_the_rest_is_metadata(tmp_path, read):
     assert [row["year"] for row in read_corpus(tmp_path / "b.parquet")] == [1850, None]
 
 
-@pytest.mark.parametrize(
-    ("names", "options", "years"),
-    [
-        (["1850/a.txt", "b_18600102.txt", "fic_1936_1008.txt", "z.txt"], {}, [1850, 1860, 1936, None]),
-        (["wsj_0001.txt", "wsj_1850.txt"], {}, [None, None]),
-        (["1850-n1999.txt"], {"year_pattern": r"n(\d{4})"}, [1999]),
-        (["1850.txt"], {"year_pattern": ""}, [None]),
-    ],
-)
-def test_years_from_file_names(tmp_path, names, options, years):
-    for name in names:
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text(TEXTS[0])
-    assert [row["year"] for row in read_corpus(tmp_path, **options)] == years
-
-
 def test_huge_metadata_is_not_copied_to_every_sentence(read):
     counts = Counter()
     (row,) = read(

@@ -43,3 +43,14 @@ def test_every_year_falls_in_exactly_its_period(first, span, length):
     periods = study_periods(years, None, length)
     for year in years:
         assert [start for start in periods.starts if start <= year < start + length] == [periods.of(year)]
+
+
+def test_a_gap_advises_the_longest_stretch_and_names_the_stray_source():
+    years = {"books.csv": range(1800, 1901, 10), "typo.csv": [2031]}
+
+    def sources_outside(first, last):
+        return [name for name, own in years.items() if min(own) < first or max(own) > last]
+
+    with pytest.raises(NotEnoughData, match=r"years = \[1800, 1909\].* 2031, from typo\.csv\."):
+        study_periods([*years["books.csv"], 2031], None, 10, sources_outside)
+    assert len(study_periods([*years["books.csv"], 2031], (1800, 1909), 10).starts) == 11

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adnoun.errors import UserError
-from adnoun.years import parse_year
+from adnoun.years import parse_year, year_in_header
 
 SPELLINGS = ["%Y", "%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y%m%d", "%d %b %Y", "%B %d, %Y", "%Y-%m"]
 TIMES = ["%Y-%m-%dT23:30:00.1234-0500", "%a, %d %b %Y 10:00:00 +0100", "%Y-%m-%d 10:00Z", "%Y%m%dT101010Z"]
@@ -29,3 +29,17 @@ def test_other_ways_to_type_a_year(text):
 def test_no_guess_where_no_one_year_is_named(text):
     with pytest.raises(UserError):
         parse_year(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "year"),
+    [
+        ("1706 [1705]", "1706"),
+        ("ca. 1749-52", "1749"),
+        ("1800-12-25", "1800"),
+        ("1746-71", "unknown"),
+        ("n.d.", ""),
+    ],
+)
+def test_dates_as_cataloguers_write_them(text, year):
+    assert year_in_header(text) == year

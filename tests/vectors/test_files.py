@@ -170,3 +170,36 @@ def test_a_real_histwords_vocabulary(shared):
     assert len(set(words)) == 100_000
     assert {"null", "nan"} <= set(words)
     assert sum(not word.isascii() for word in words) == 215
+
+
+@pytest.mark.parametrize("binary", [False, True])
+@pytest.mark.parametrize("key", ["sea level", "sea air", "route 66", "out of the way"])
+def test_a_key_may_hold_spaces(tmp_path, binary, key):
+    keyed({key: [5, 0], "sky": [3, 4], "sea": [0, -2]}).save_word2vec_format(
+        str(tmp_path / "v.bin"), binary=binary
+    )
+    assert read(tmp_path) == {key: [1, 0], "sky": [0.6, 0.8], "sea": [0, -1]}
+    assert read(tmp_path, only={"sky", "sea"}) == {"sky": [0.6, 0.8], "sea": [0, -1]}
+
+
+def test_a_word_that_is_not_utf8_matters_only_if_it_is_needed(tmp_path):
+    (tmp_path / "v.vec").write_bytes(b"2 2\ncaf\xe9 1 0\nair 3 4\n")
+    assert read(tmp_path) == read(tmp_path, only={"air"}) == {"air": [0.6, 0.8]}
+    with pytest.raises(UserError, match="'café' is not UTF-8"):
+        read(tmp_path, only={"café"})
+
+
+@pytest.mark.parametrize(
+    ("name", "year"),
+    [
+        ("glove.2024.wikigiga.300d.txt", None),
+        ("wiki_giga_2024_300_MFT20_vectors_seed_2024_alpha_0.75_combined.txt", None),
+        ("model_1024d.txt", None),
+        ("2010.txt", 2010),
+        ("sgns_1850_1024.txt", 1850),
+        ("1800-1849.txt", 1800),
+    ],
+)
+def test_a_year_of_release_is_no_period(tmp_path, name, year):
+    (tmp_path / name).write_text("air 3 4\n")
+    assert list(find_vector_files(str(tmp_path))) == [year]

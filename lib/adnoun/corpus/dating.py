@@ -18,6 +18,7 @@ from adnoun.tables import place
 from adnoun.wording import in_words, indented
 from adnoun.years import parse_year
 
+_TWO_NUMBERS = re.compile(r"\d{4}.*\d{4}")
 _NO_DATE = re.compile(
     r"|0000.*|0|[ns]\.? ?d\.?|n/?a|nan|nat|none|null|unknown|undated|no date|[-?_\u2013\u2014]+",
     re.IGNORECASE,
@@ -51,7 +52,8 @@ class Dating:
         if settings.year_pattern is not None:
             return cls(settings, table, NameYears(), [])
         names = NameYears.among(paths)
-        doubts = ((path, _doubt(path, *names.of(path))) for path in paths)
+        suspects = paths if names.doubtful else filter(_TWO_NUMBERS.search, paths)
+        doubts = ((path, _doubt(path, *names.of(path))) for path in suspects)
         in_doubt = [doubt for path, doubt in doubts if doubt and not (table and table.of_file(path, path))]
         return cls(settings, table, names, in_doubt)
 
@@ -103,8 +105,16 @@ class Dating:
 
 
 def _row(table: MetadataTable, passage: Passage, source: Source) -> Row | None:
-    row = table.of_id(passage.document) if passage.document != source.name else None
-    return row or table.of_file(source.path, source.label if source.uri else source.path)
+    has_id = passage.document != source.name
+    if has_id and (row := table.of_id(passage.document)):
+        return row
+    rows = table.of_file(source.path, source.label if source.uri else source.path)
+    if len(rows) > 1 and not has_id:
+        raise UserError(
+            f"{place(table.uri, rows[1]['line'])}: {source.path} is described on line {rows[0]['line']} too. "
+            "Keep one row a file."
+        )
+    return rows[0] if len(rows) == 1 else None
 
 
 def _doubt(path: str, years: list[int], may_be_serial: bool) -> str:

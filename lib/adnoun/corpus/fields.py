@@ -29,9 +29,8 @@ _NOT_OF_THE_TEXT = re.compile(
     "birth|born|death|died|access|download|retriev|crawl|scrap|collect|modif|update|edit|revis|releas|digiti"
     "|scan|upload|added|acqui|ingest|import|export|process|annotat|expir|end|last|reprint|copyright"
 )
-_MAY_BE_NO_DATE = re.compile(
-    "(created|creation|written|writing|sent|orig|original|publication|pub|issue)(at|on|in)?"
-)
+# A field called "publication" may as well hold a newspaper's name.
+_SURELY_A_DATE = re.compile("year|date|published|decade")
 _FOUR_DIGITS = re.compile(r"(?<!\d)(1[4-9]|20)\d\d(?!\d)")
 
 
@@ -57,29 +56,25 @@ def stated_date(fields: Mapping[str, Any], named: str | None) -> str | None:
         key = find_field(fields, named, ())
         return None if key is None else "" if fields[key] is None else str(fields[key])
     usual, others = _date_fields(tuple(fields))
-    if not usual and len(others) > 1:
+    is_settled = any(_SURELY_A_DATE.search(column_key(name)) for name in usual)
+    if not is_settled and len(others) > 1:
         raise UserError(
             f"{in_words([repr(name) for name in others], 'or')} may date the text. Set corpus.date_field."
         )
-    for name in usual or others:
-        if fields[name] not in (None, "") and not isinstance(fields[name], bool):
-            return str(fields[name])
-    # A field called "publication" may as well hold a newspaper's name.
-    for name, value in fields.items():
-        is_brief = isinstance(value, str | int) and len(str(value)) < 40
-        if is_brief and _MAY_BE_NO_DATE.fullmatch(column_key(name)) and _is_date(str(value)):
-            return str(value)
-    return "" if usual or others else None
-
-
-def _is_date(value: str) -> bool:
-    return bool(_FOUR_DIGITS.search(value)) and not re.search(r"[^\W\d]{4}", value)
+    for name in usual if is_settled else (*usual, *others):
+        value = "" if fields[name] is None or isinstance(fields[name], bool) else str(fields[name])
+        if _SURELY_A_DATE.search(column_key(name)):
+            if value:
+                return value
+        elif len(value) < 40 and _FOUR_DIGITS.search(value):
+            return value
+    return "" if is_settled or others else None
 
 
 @lru_cache(maxsize=1 << 8)
 def _date_fields(names: tuple[str, ...]) -> tuple[list[str], list[str]]:
     """The names that are known to date a text, best first, and others such as `letter date`."""
-    keys = {key: name for key, name in _by_key(names).items() if not _MAY_BE_NO_DATE.fullmatch(key)}
+    keys = _by_key(names)
     years_first = sorted(keys, key=lambda key: "year" not in key)
     usual = [
         keys[key]

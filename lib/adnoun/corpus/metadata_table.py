@@ -53,8 +53,8 @@ class MetadataTable:
     def of_id(self, document: str) -> Row | None:
         return self.by_id.get(normalise(document))
 
-    def of_file(self, path: str, location: str) -> Row | None:
-        """The row whose path best fits a file at `location`, which is `path` below its source."""
+    def of_file(self, path: str, location: str) -> list[Row]:
+        """The rows whose path best fits a file at `location`, which is `path` below its source."""
         parts = normalise(location).split("/")
         listed = self.by_file.get(document_name(parts[-1])) or self.by_file.get(parts[-1], [])
         fits = []
@@ -66,20 +66,15 @@ class MetadataTable:
             if shared == len(given) - 1 or (is_whole and shared >= path.count("/")):
                 fits.append(((shared, given[-1] == parts[-1]), row))
         best = max((fit for fit, _ in fits), default=None)
-        rows = [row for fit, row in fits if fit == best]
-        if len(rows) > 1:
-            raise UserError(
-                f"{place(self.uri, rows[1]['line'])}: {path} is described on line {rows[0]['line']} too. "
-                "Keep one row a file, or set corpus.id_field to the column of document ids."
-            )
-        return rows[0] if rows else None
+        return [row for fit, row in fits if fit == best]
 
     def check_rows_name_one_file(self, paths: list[str]) -> None:
         """A row `ch1` cannot date both `a/ch1.txt` and `b/ch1.txt`."""
         described: dict[int, str] = {}
         for path in paths:
-            if (row := self.of_file(path, path)) is None:
+            if len(rows := self.of_file(path, path)) != 1:
                 continue
+            (row,) = rows
             other = described.get(id(row))
             if other is not None and (other == path or document_name(other) != document_name(path)):
                 raise UserError(

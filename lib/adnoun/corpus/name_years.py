@@ -39,14 +39,15 @@ class NameYears:
                 numbers[is_file, shape, at].add(number)
         serial, doubtful = set(), set()
         for place, seen in numbers.items():
-            years = sum(len(number) >= 4 and bool(years_in_name(number)) for number in seen)
+            if not (years := sum(map(_is_a_year, seen))):
+                continue
             others = sum(int(number) not in (0, 9999) for number in seen) - years
             is_gutenberg = place[1] == "#-h" or (
                 place[1:] == ("#-#", 0) and numbers[place[0], "#-#", 1] <= _GUTENBERG_ENDINGS
             )
-            if years and (others >= years or is_gutenberg):
+            if others >= years or is_gutenberg:
                 serial.add(place)
-            elif years and others > 1:
+            elif others > 1:
                 doubtful.add(place)
         return cls(frozenset(serial), frozenset(doubtful))
 
@@ -61,7 +62,7 @@ class NameYears:
         asides: list[NamedYear] = []
         is_doubtful = False
         for is_file, name in reversed(_parts(path)):
-            found = []
+            found: list[NamedYear] = []
             for year, place in _placed_years(is_file, name):
                 if place not in self.serial and str(year.first) != catalogue_number:
                     is_doubtful |= place in self.doubtful
@@ -70,6 +71,11 @@ class NameYears:
             chosen += [year for year in found if not (chosen and _holds(year, chosen[0]))]
         years = {end for year in chosen or asides for end in _ends(year)}
         return sorted(years), is_doubtful
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_a_year(number: str) -> bool:
+    return len(number) >= 4 and number[0] in "12" and bool(years_in_name(number))
 
 
 def _parts(path: str) -> list[tuple[bool, str]]:

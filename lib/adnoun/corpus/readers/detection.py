@@ -1,6 +1,5 @@
 """Which format a file is in, and how its columns and tags are laid out."""
 
-import posixpath
 import re
 from dataclasses import replace
 
@@ -46,9 +45,8 @@ _PLAIN_TEXT = Layout("text")
 
 def suffix_of(source: Source) -> str:
     """The suffix that tells the format, in lower case: "txt" for `a.TXT.gz`."""
-    return "".join(
-        posixpath.basename(source.path)[len(posixpath.basename(source.name)) :].lower().split(".")[1:2]
-    )
+    suffixes = source.path.rpartition("/")[2][len(source.name.rpartition("/")[2]) + 1 :]
+    return suffixes.lower().partition(".")[0]
 
 
 def binary_layout(source: Source, start: bytes, settings: CorpusSettings) -> Layout | None:

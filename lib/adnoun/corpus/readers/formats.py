@@ -103,7 +103,8 @@ def _passages(
             if source.uri
             else f"{source.label} is not {settings.encoding} text."
         )
-        raise UserError(f"{cause} For some files only, write {_encodings(source, 'cp1252')}.") from None
+        cure = f"For some files only, write {_encodings(source, 'cp1252')}."
+        raise UserError(f"{cause} {cure}") from None
 
 
 def _under_header(
@@ -146,8 +147,8 @@ def _is_utf8(data: bytes) -> bool:
 
 def _wrong_encoding(source: Source, encoding: str) -> UserError:
     return UserError(
-        f"{source.label} is valid UTF-8, and would be garbled as {encoding}. Give each file its own encoding, "
-        f"as in {_encodings(source, 'utf-8')}. A key may also be a folder or a pattern."
+        f"{source.label} is valid UTF-8, and would be garbled as {encoding}. Give each file its own "
+        f"encoding, as in {_encodings(source, 'utf-8')}. A key may also be a folder or a pattern."
     )
 
 

@@ -12,11 +12,11 @@ _MARK = re.compile(
     r"(?P<start>START\s+OF\s+TH(?:E|IS)\s+(?:COPYRIGHTED\s+)?PROJECT\s+GUTENBERG(?:[^*]{0,300}\*{3}|).*"
     r"|To contact Project Gutenberg of Australia.*)"
     r"|(?P<small_print>END\W{1,3}THE SMALL PRINT.*(?:\n.*\*END\*.*)?|SMALL PRINT!.*\*END\*.*)"
-    r"|(?P<end>(?:END OF|FIN D[EU]|ENDE D\w+)\s+(?:(?:THE|THIS)\s+)?"
+    r"|(?P<end>(?:(?:THE )?END(?: OF)?|FIN D[EU]|ENDE D\w+)\s+(?:(?:THE|THIS)\s+)?"
     r"(?:COPYRIGHTED\s+|E-?(?:TEXT|BOOK) OF\s+)?"
     r"(?:THE\s+)?PROJE[CK]T\s+GUTENBERG|START: FULL LICENSE|THE FULL PROJECT GUTENBERG\S? LICENSE"
     r"|This site is full of FREE ebooks - Project Gutenberg)"
-    r"|(?P<title>(?:The |This is the |A )?Project Gutenberg(?:['’]s |(?: of Australia)? E-?(?:text|book)))"
+    r"|(?P<title>(?:The |This is the |A )?Project Gutenberg(?:['’]s |(?: of Australia)? E-?(?:text|book)\b))"
     r")",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -34,7 +34,7 @@ _PARAGRAPH = re.compile(r"(?:[^\n]*\S[^\n]*(?:\n|\Z))+")
 _NOTICE = re.compile(r"<<THIS ELECTRONIC VERSION[^>]{0,1000}>>")
 _FIELD = re.compile(r"^[ \t]*(Title|Author|Language)[ \t]*:\s*(\S.*)", re.MULTILINE)
 _NUMBER = re.compile(r"\[e-?(?:book|text) ?#(\d+)\]|GUTENBERG EBOOK (\d+) \*", re.IGNORECASE)
-_PROOFREADERS = re.compile(r"\s*Produced by[^\n]*(?:\n[^\n]+){0,2}?(?:Proofread|pgdp)")
+_PROOFREADERS = re.compile(r"\s*Produced by(?s:.{0,200}?)(?:Proofread|pgdp)")
 
 
 def mentions_gutenberg(text: str) -> bool:
@@ -86,7 +86,7 @@ class Unwrapping:
                     left_at = title_at if is_near and title_at is not None else mark.start()
                 spans += [(left_at, mark.end()), *_credits(text, mark.end())]
                 left_at, title_at, may_be_header = None, None, may_be_header and not mark["start"]
-        if may_be_header and not spans and _PROOFREADERS.match(text):
+        if is_first and not spans and _PROOFREADERS.match(text):
             spans += _credits(text, 0)
         if left_at is not None:
             spans.append((left_at, len(text)))

@@ -168,5 +168,5 @@ def cut_markdown(
     markdown = (
         MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]).disable("code")
     )
-    text, _ = read_page(markdown.render(_FOOTNOTE_MARK.sub("", written)), source.label)
+    text, _ = read_page(markdown.render(_FOOTNOTE_MARK.sub("", written.replace("\xa0", " "))), source.label)
     yield from of_file(in_pieces(text), Passage(source.name, "", 1), settings, counts)

@@ -70,7 +70,8 @@ def _year(element: Any) -> str:
     """From the attributes, or else from the words."""
     exact = [element.get(name, "") for name in ("date", "when", "when-iso", "value")]
     ends = [element.get(name, "")[:4] for name in ("notBefore", "from", "notAfter", "to")]
-    words = "" if name_of(element) == "creation" else "".join(element.itertext())
+    has_own_date = name_of(element) == "creation" and (len(element) or element.get("date"))
+    words = "" if has_own_date else "".join(element.itertext())
     return next(filter(None, map(year_in_header, [*exact, "-".join(filter(None, ends)), words])), "")
 
 

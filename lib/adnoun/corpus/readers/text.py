@@ -77,7 +77,7 @@ def raw_passages(whole: Passage, counts: Counter[str]) -> Iterator[Passage]:
     """Raw text that a record or XML holds, in pieces if it is long."""
     unwrapping = Unwrapping(counts)
     for _, piece in in_pieces(whole.content):
-        text = _without_speakers("\n" + unwrapping(piece), counts)[1:]
+        text = _without_speakers("\n" + unwrapping(piece).replace("\0", ""), counts)[1:]
         language = whole.language or unwrapping.language
         yield Passage(whole.document, text, whole.line, whole.date, whole.metadata, "text", language)
 

@@ -64,7 +64,8 @@ def _without_codes(sentence: Sentence) -> Sentence:
 
 def _with_possessives_apart(sentence: Sentence) -> Sentence:
     """Brown's `man's/nn$` as a noun and its ending, as in other tag sets, so that its lemma is `man`."""
-    words, tags = [], []
+    words: list[str] = []
+    tags: list[str] = []
     for word, tag in zip(sentence.words, sentence.tags, strict=True):
         parts = _POSSESSIVE.fullmatch(word) if tag[0] in "nN" and ("$" in tag or "+" in tag) else None
         words += parts.groups() if parts else [word]

@@ -16,7 +16,7 @@ from adnoun.settings.corpus import CorpusSettings
 from adnoun.years import year_in_header
 
 BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
-_COMMENT = re.compile(r"^(?:\*x\*|#|;;|%%).*", re.MULTILINE)
+_COMMENT = re.compile(r"^(?:\*x\*|#|;;|%%).*|^/~?\*(?s:.{0,20000}?)\*~?/", re.MULTILINE)
 _MAX_CHILDREN = 1000  # patterns take time with its square
 _BRACKET = re.compile(r"[()]")
 # A bracket inside a word. (SYM \) is a backslash, and (-RRB- \)) a bracket.
@@ -81,7 +81,7 @@ def cut(source: Source, layout: Layout, settings: CorpusSettings, counts: Counte
 
 def parse(passage: Passage, layout: Layout) -> Iterator[Sentence]:
     """Only trees with the Penn Treebank's labels are kept. Others give their words and tags."""
-    text = _COMMENT.sub("", passage.content)
+    text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), passage.content)
     if (marked := _with_stand_ins(text)).count("(") == marked.count(")") or text.count("(") != text.count(
         ")"
     ):
@@ -113,7 +113,7 @@ def read_tree(text: str, line: int, is_historical: bool = False) -> Sentence:
     from nltk.tree import ParentedTree
 
     try:
-        tree = ParentedTree.fromstring(text)
+        tree = ParentedTree.fromstring(text.replace("\\)", "\\ )"))  # by now, a backslash is a word
     except ValueError as error:
         raise LineError(line, f"this is not a tree: {str(error).splitlines()[0]}") from None
     words, tags = [], []

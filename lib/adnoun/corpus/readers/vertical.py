@@ -20,7 +20,7 @@ _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d+);")
 _QUOTED = re.compile(r'(?:^|[\t;,])"[^\t]+"(?:$|[\t;,])')
 _STOPS = {".", "!", "?", "。"}
 _CLOSERS = {")", "”", "’", "''", *_STOPS}
-_NO_LEMMA = {"", "_", "<unknown>", "<nul>", "@card@"}
+_NO_LEMMA = {"", "_", "<unknown>", "<nul>", "@card@", "@ord@"}
 _END_TAG, _STOP_LINE = re.compile(r"</s>\n"), re.compile(r"[\n\t][.!?]\t.*\n")
 
 
