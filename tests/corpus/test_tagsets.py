@@ -147,6 +147,11 @@ def test_dates_in_a_vertical_file_are_inherited_until_their_element_ends(read):
     ]
 
 
+def test_conllu_is_dated_by_its_first_comments(read):
+    comments = "# date = 1850\n" + "# text = # one # two # three\n" * 50
+    assert read("a.conllu", comments + columns("1 Go go VERB _ _ 0 root _ _"))[0]["year"] == 1850
+
+
 def test_each_letter_has_its_own_year(read):
     tree = (
         "( (METADATA (AUTHOR ANN:FEMALE:_:1532:47) (LETTER {}:E2:{}:COPY)) (IP (ADJ "

@@ -16,7 +16,7 @@ from adnoun.settings.corpus import CorpusSettings
 _COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
 _OWN_COLUMNS = re.compile(r"# *global\.columns *=(.*)")
 _NEW_DOCUMENT = re.compile(r"\n# *newdoc(?: +id *=(.*))? *((?:\n+#.*)*)", re.IGNORECASE)
-_FIRST_COMMENTS = re.compile(r"(?:\s*#.*)*")
+_FIRST_COMMENTS = re.compile(r"(?:\s*+#.*+)*+")
 _COMMENT = re.compile(r"^# *(?:meta::)?([^=\n]+?) *= *(.*?) *$", re.MULTILINE)
 _OF_A_SENTENCE = re.compile(r"text|sent_id|newpar|s_|transition|speaker|addressee|global\.")
 _TREEBANK_NAME = re.compile(r"([a-z]{2,3})_[a-z]+-ud-")

@@ -11,7 +11,7 @@ _MARK = re.compile(
     r"^[^\w\n]{0,20}(?:"
     r"(?P<start>START\s+OF\s+TH(?:E|IS)\s+(?:COPYRIGHTED\s+)?PROJECT\s+GUTENBERG(?:[^*]{0,300}\*{3}|).*"
     r"|To contact Project Gutenberg of Australia.*)"
-    r"|(?P<small_print>END\W{1,3}THE SMALL PRINT.*(?:\n.*\*END\*.*)?|SMALL PRINT!.*\*END\*.*)"
+    r"|(?P<small_print>END\W{0,3}THE SMALL PRINT.*(?:\n.*\*END\*.*)?|SMALL PRINT!.*\*END\*.*)"
     r"|(?P<end>(?:(?:THE )?END(?: OF)?|FIN D[EU]|ENDE D\w+)\s+(?:(?:THE|THIS)\s+)?"
     r"(?:COPYRIGHTED\s+|E-?(?:TEXT|BOOK) OF\s+)?"
     r"(?:THE\s+)?PROJE[CK]T\s+GUTENBERG|START: FULL LICENSE|THE FULL PROJECT GUTENBERG\S? LICENSE"
