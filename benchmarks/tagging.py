@@ -98,7 +98,7 @@ def tree_pattern_scores(formats) -> tuple[float, float, float]:
     )
     found, first = Counter(), 0
     for sentence in parse_trees(
-        Passage("", (formats / "gum-sample.ptb").read_text("utf-8"), 1), Layout("trees")
+        Passage("", (formats / "gum-sample.ptb").read_text("utf-8"), 1), Layout("trees", "penn")
     ):
         found.update({first + modifier for modifier, _ in tree_pairs(sentence.tree)})
         first += len(sentence.words)

@@ -1,6 +1,6 @@
 """Whether a novel gives the same pairs however it is printed or stored.
 
-python -m benchmarks.text_forms [--novels 10 30 50 70 90]
+python -m benchmarks.text_forms [--novels 15 35 55 75 95]
 """
 
 import argparse
@@ -104,7 +104,7 @@ def pairs_in(content: str | bytes, suffix: str) -> Counter:
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--novels", type=int, nargs="+", default=[10, 30, 50, 70, 90])
+    options.add_argument("--novels", type=int, nargs="+", default=[15, 35, 55, 75, 95])
     texts = novels(options.parse_args().novels)
     clean = [pairs_in(text, ".txt") for text in texts]
     rows = []

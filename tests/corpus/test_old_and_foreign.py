@@ -121,6 +121,11 @@ def test_capitalised_nouns_count_and_names_do_not(read):
     assert pairs_of(read(OLD, capitalised_nouns="names")) == []
 
 
+def test_a_word_in_no_dictionary_is_judged_by_its_use(read):
+    text = "Her Sawl was sad. Poor Sawl, in the cold Weder! He spoke to Zelmane, and the pale Zelmane left."
+    assert pairs_of(read(OLD + text)) == [*OLD_PAIRS, "poor sawl", "cold weder"]
+
+
 def test_each_document_has_its_own_habits(read):
     modern = MODERN + "They called on the old Squire."
     rows = read(records(modern, OLD, "It was a cold Night.", modern), "a.jsonl")
@@ -255,3 +260,19 @@ def test_french_tags_alone_find_most_of_what_the_arcs_do(shared):
         for way in ("adjacent", "dependencies")
     )
     assert (found & gold).total() >= 0.8 * max(found.total(), gold.total())
+
+
+def test_the_step_uses_the_settings_and_says_what_it_decided(study, tmp_path):
+    (tmp_path / "texts").mkdir()
+    (tmp_path / "texts/1720.txt").write_text(OLD.replace("old", "olde"))
+    (tmp_path / "texts/1850.conllu").write_text(
+        conllu("Elle/PRON habite/VERB une/DET maison/NOUN blanche/ADJ/blanc depuis/ADP longtemps/ADV")
+    )
+    (tmp_path / "variants.csv").write_text("variant,standard\nolde,old\n")
+    run = study(tmp_path, '[corpus]\nsources = ["texts"]\nspellings = "variants.csv"\n', stage="corpus")
+    rows = sorted(run.arrow("sentences").to_pylist(), key=lambda row: row["year"])
+    assert pairs_of(rows) == [*OLD_PAIRS, "blanc maison"]
+    assert [(row["language"], row["noun_first"]) for row in rows] == [("en", [False] * 3), ("fr", [True])]
+    notes = " ".join(run.outputs["corpus"].notes)
+    assert "1 en, 1 fr" in notes
+    assert "common nouns capitals, which therefore count: 1." in notes

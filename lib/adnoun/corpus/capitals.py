@@ -35,6 +35,9 @@ _RANKS = (
 )
 _SPEAKS = "said|says|cried|cries|replied|answered|asked|quoth"
 _OF_A_PERSON = frozenset(["young", "old", "poor", "dear", "dearest", "little", "honest"])
+_OF_A_HERO = (
+    "fair|lovely|charming|gentle|noble|good|brave|great|famous|beautiful|sweet|unhappy|worthy|faithful"
+)
 _ALWAYS_NAMES = frozenset(["god", "christ", "may", "march", "august", "easter", "john", "bible"])
 
 _CAPITAL_IN_A_PHRASE = re.compile(rf" ({_ARTICLES}) ([a-z]+ )?([A-Z][a-z]+)\b(?! [A-Z])")
@@ -43,6 +46,8 @@ _AFTER_A_TITLE = re.compile(
     rf"\b(?:(?:{_BEFORE_A_NAME})\.?|Sir|Miss|Lady|Lord|Captain|Colonel|Aunt|Uncle) ([A-Z][a-z]+)\b"
 )
 _CAPITALISED = re.compile(r"[A-Z][a-z]+")
+_OWNED = re.compile(r" (?i:an?|his|her|their|your|no|any|every) (?:[a-z]+ )??([A-Z][a-z]+)\b(?! [A-Z])")
+_WITHOUT_AN_ARTICLE = re.compile(r"(?:,| to| with| that| when| but) ([A-Z][a-z]+)\b")
 _SPEAKER = re.compile(rf"\b(?:{_SPEAKS}) ([A-Z][a-z]+)\b")
 _NOUN_ENDING = re.compile(r"...(?:[ts]ion|ness|nesse|ment|[ae]nce|ity|itie|ship|hood|ism|ure|ing)s?$")
 
@@ -78,15 +83,19 @@ def habits_of(sample: str) -> dict[str, bool] | None:
 
 
 def described(habits: dict[str, bool], text: str) -> str:
-    """What `lowered` needs to know of a document that capitalises nouns: its habits and people's names."""
+    """What `lowered` needs to know of a document that capitalises nouns: its habits, names and odd nouns."""
     text = _as_searched(text)
-    uses = Counter(_AFTER_A_TITLE.findall(text) + _SPEAKER.findall(text))
-    everywhere = Counter(_CAPITALISED.findall(text)) if uses else uses
-    # One "Lord Love you" does not make a name of every "Love".
-    names = [
-        name for name, n in uses.items() if _kind(name) & _COMMON and n >= _LEAST_SHARE * everywhere[name]
-    ]
-    return json.dumps({**habits, "names": sorted(names)})
+    everywhere = Counter(_CAPITALISED.findall(text))
+
+    def usual(words: list[str], kind: int) -> set[str]:
+        # One "Lord Love you" does not make a name of every "Love".
+        uses = Counter(words).items()
+        return {word for word, n in uses if _kind(word) & kind and n >= _LEAST_SHARE * everywhere[word]}
+
+    names = usual(_AFTER_A_TITLE.findall(text) + _SPEAKER.findall(text), _COMMON | _UNKNOWN)
+    nouns = usual(_OWNED.findall(text), _UNKNOWN) - names
+    names |= usual(_WITHOUT_AN_ARTICLE.findall(text), _UNKNOWN) - nouns
+    return json.dumps({**habits, "names": sorted(names), "nouns": sorted(nouns)})
 
 
 def _as_searched(text: str) -> str:
@@ -120,14 +129,18 @@ def _class_of(lower: str) -> str | None:
     _TITLE,
     _RANK,
     _SMALL,
-) = (1 << bit for bit in range(14))
+    _PRAISING,
+    _OF,
+) = (1 << bit for bit in range(16))
 _KIND_OF_WORD = (
     dict.fromkeys([*_ARTICLES.split("|"), "this", "that", "these", "those", "each", "'s"], _DETERMINER)
     | dict.fromkeys(
         ["a", "an", "another", "every", "own", "such", "many", "several"], _DETERMINER | _INDEFINITE
     )
     | dict.fromkeys(["my", "our"], 0)  # "my dear Rose"
+    | dict.fromkeys(["of", "de", "von"], _OF)
     | dict.fromkeys(_OF_A_PERSON, _PERSONAL)
+    | dict.fromkeys(_OF_A_HERO.split("|"), _PRAISING)
     | dict.fromkeys(_RANKS.lower().split("|"), _RANK)
     | {title + stop: _TITLE for title in _BEFORE_A_NAME.lower().split("|") for stop in ("", ".")}
 )
@@ -139,7 +152,7 @@ _SMALL_SET = frozenset(_SMALL_WORDS.split())
 def _kind(word: str) -> int:
     lower = word.lower()
     kind, tag = _KIND_OF_WORD.get(lower, 0), commonest_tags().get(lower, "")
-    if tag.startswith("JJ"):
+    if tag.startswith("JJ") or (tag == "VBN" and word != lower):  # "United States"
         kind |= _ADJECTIVE
     if lower in _SMALL_SET:
         return kind | _SMALL | _ALL_CAPITALS * word.isupper()
@@ -153,9 +166,13 @@ def _kind(word: str) -> int:
     if lower in _ALWAYS_NAMES:
         return kind | _NAME
     if as_a_name and listed == "NNP" and not tag.startswith(("N", "J")) and lower in abilities():
-        return kind | _UNKNOWN  # Tom, Harry and Smith are rarely common nouns
+        return kind | _UNKNOWN | _ALSO_A_NAME  # Tom, Harry and Smith are rarely common nouns
     if lower in abilities() or (tag[:2] in ("NN", "JJ", "VB", "RB") and "P" not in tag[:3] and not as_a_name):
-        return kind | _COMMON | _ALSO_A_NAME * bool(as_a_name and listed == "NNP" and tag != "NNS")
+        return (
+            kind
+            | _COMMON
+            | _ALSO_A_NAME * (listed == "NNP" and (tag == "VB" or (tag != "NNS" and as_a_name > 0)))
+        )
     if as_a_name & Can.ADJ or listed == "JJ":
         return kind | _ADJECTIVE  # English, Roman
     if as_a_name or listed.startswith("NNP"):
@@ -219,14 +236,18 @@ def _common_words(
             has(-2, determiner) | has(-2, _ADJECTIVE) & has(-3, determiner)
         )
 
-    is_known_name = _are_names(tokens, places, documents, owners[rows])
+    is_known_name = _are_listed("names", tokens, places, documents, owners[rows])
     is_name = has(-1, _TITLE) | has(-1, _RANK) & ~has(-1, _ADJECTIVE) & ~has(-2, _DETERMINER)
     is_name |= has(1, _NAME | _UNKNOWN) & (has(0, _RANK) | ~has(0, _ADJECTIVE | _PERSONAL))
     is_name |= has(0, _RANK) & ~has(0, _ADJECTIVE) & has(1, _CAPITAL) & ~follows(_DETERMINER)
+    is_name |= has(0, _RANK) & has(1, _OF) & has(2, _NAME | _UNKNOWN)  # the old Duke of York
     is_name |= has(-1, _NAME) & ~has(-1, _ADJECTIVE)
     is_bare = ~follows(_DETERMINER)
     is_name |= is_bare & (is_known_name | has(0, _ALSO_A_NAME) & ~has(0, _RANK) & has(-1, _PERSONAL))
-    is_name |= has(0, _UNKNOWN) & ~follows(_INDEFINITE)
+    # A word in no dictionary is a name in "the fair Clarinda", and an old spelling in "the cold Weder".
+    may_be_name = is_bare | is_known_name | has(0, _ALSO_A_NAME) | has(-1, _PERSONAL | _PRAISING)
+    is_noun = follows(_INDEFINITE) | _are_listed("nouns", tokens, places, documents, owners[rows])
+    is_name |= has(0, _UNKNOWN) & may_be_name & ~is_noun
 
     # "New York" and "Red Lion" are names, unless the document gives its adjectives capitals as well.
     opens = (places - 1 == firsts) | ~has(-2, _LOWER_WORD | _SMALL | _CAPITAL | _DETERMINER)
@@ -243,9 +264,11 @@ def _has_small_word(kinds: np.ndarray, bounds: np.ndarray, rows: np.ndarray) -> 
     return np.searchsorted(small, bounds[rows + 1]) > np.searchsorted(small, bounds[rows])
 
 
-def _are_names(tokens: Tokens, places: np.ndarray, documents: list[dict], owners: np.ndarray) -> np.ndarray:
-    """Whether each of these tokens is among the names of its own document."""
-    names = [set(document.get("names", ())) for document in documents]
+def _are_listed(
+    key: str, tokens: Tokens, places: np.ndarray, documents: list[dict], owners: np.ndarray
+) -> np.ndarray:
+    """Whether each of these tokens is in the list `key` of its own document."""
+    names = [set(document.get(key, ())) for document in documents]
     if not any(names):
         return np.zeros(len(places), bool)
     uses, inverse = np.unique(owners.astype(np.int64) << 32 | tokens.ids[places], return_inverse=True)

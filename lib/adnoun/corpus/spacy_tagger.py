@@ -87,7 +87,8 @@ def _rewritten(
     text: str, tokens: list[str], starts: list[int], respelled: list[str]
 ) -> tuple[str, list[int], list[int]]:
     """The respelled sentence, and where each of its characters starts and ends in the text as written."""
-    parts, firsts, ends, done = [], [], [], 0
+    parts: list[str] = []
+    firsts, ends, done = [], [], 0
     for token, start, word in zip(tokens, starts, respelled, strict=True):
         if parts and _SPACE.search(text, done, start):
             parts.append(" ")
