@@ -108,6 +108,7 @@ def test_phrases_are_typed_and_found_whatever_the_typography():
 def test_citations_and_degrees_end_no_sentence():
     text = "Ott et al. (1999) met a Ph.D. Student. See Eq. 4 of Ott et al. It is short."
     assert [len(sentence.split()) for sentence in split_sentences(text)] == [8, 7, 3]
+    assert len(split_sentences("They lost a good […] Fortune.")) == 1
 
 
 def test_capitalised_nouns_count_and_names_do_not(read):
@@ -119,6 +120,7 @@ def test_capitalised_nouns_count_and_names_do_not(read):
     assert pairs_of(read(OLD + names, counts=counts)) == [*OLD_PAIRS, "honest miller"]
     assert counts["documents with capitalised nouns"] == 1
     assert pairs_of(read(OLD, capitalised_nouns="names")) == []
+    assert pairs_of(read("He met young Miller at the old Bank.")) == []
 
 
 def test_a_word_in_no_dictionary_is_judged_by_its_use(read):
@@ -235,6 +237,19 @@ def test_a_quotation_old_spelling_and_a_stray_record_do_not_stop_it(read):
     counts = Counter()
     assert len(read(records(*[MODERN] * 30, FRENCH * 4), "a.jsonl", counts=counts)) == 30
     assert counts["stray documents in other languages"] == 1
+
+
+@pytest.mark.usefixtures("no_models")
+def test_an_untagged_heading_neither_stops_a_tagged_document_nor_makes_it_english(read):
+    def tagged(words):
+        return "".join(f"<w pos='{word.split('/')[1]}'>{word.split('/')[0]}</w> " for word in words.split())
+
+    first = tagged("Elle/PRON habite/VERB une/DET maison/NOUN blanche/ADJ depuis/ADP longtemps/ADV")
+    body = f"<head>Un grand secret</head><p>{first}</p><p>———</p><p>{tagged('bras/NOUN nus/ADJ')}</p>"
+    counts = Counter()
+    rows = read(f"<TEI><text><body>{body}</body></text></TEI>", "a.xml", counts=counts)
+    assert pairs_of(rows) == ["blanche maison", "nus bras"]
+    assert counts["untagged passages"] == 1
 
 
 def test_each_language_goes_to_its_own_tagger(read, tmp_path):

@@ -9,11 +9,12 @@ import pyarrow as pa
 
 from adnoun import ragged
 from adnoun.corpus import pairs
+from adnoun.corpus.annotated import ANNOTATED, lemmatised
 from adnoun.corpus.conventions import Conventions
 from adnoun.corpus.records import LineError, Sentence
 from adnoun.corpus.spellings import Speller
 from adnoun.corpus.taggers import BUNDLED, own_language, tagger_for
-from adnoun.corpus.tagging import ANNOTATED, lemmatised, read_tokens, tag_raw
+from adnoun.corpus.tagging import read_tokens, tag_raw
 from adnoun.corpus.tagsets import TAGSETS, best_tagset, universal
 from adnoun.corpus.tokens import Tokens
 from adnoun.corpus.typography import only_typography

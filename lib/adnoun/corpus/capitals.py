@@ -75,7 +75,7 @@ def habits_of(sample: str) -> dict[str, bool] | None:
     least = _SHORT_SHARE if len(nouns) < _SHORT_NOUNS else _LEAST_SHARE
     is_usual = len(set(telling)) > 1 and _share_with_capitals(nouns) >= least
     has_no_exception = not any(map(str.islower, nouns)) and any(
-        not _kind(noun) & (_ALSO_A_NAME | _RANK) for noun in telling
+        article != "the" and not _kind(noun) & (_ALSO_A_NAME | _RANK) for article, _, noun in phrases
     )
     if not (is_usual or has_no_exception):
         return None

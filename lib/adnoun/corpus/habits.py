@@ -8,7 +8,7 @@ import json
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -32,6 +32,7 @@ _SPEAKS_FOR_ITSELF = 300
 # A crawl holds a few short documents in other languages. They are left out and counted, up to this share.
 _STRAY_LENGTH, _STRAY_SHARE = 2000, 0.05
 STRAYS, _STRAY, _JUDGED = "stray documents in other languages", "stray document: ", "judged documents"
+UNTAGGED = "untagged passages"
 _FILE, _DOCUMENT = ("file", "label"), ("file", "label", "document")
 
 
@@ -42,6 +43,7 @@ class Habits(NamedTuple):
     evident: tuple[str, ...]
     capitals: str
     length: int
+    has_tags: bool = False
 
 
 def layout_of(block: pa.Table) -> Layout:
@@ -64,7 +66,7 @@ def with_habits(blocks: Iterable[pa.Table], settings: CorpusSettings) -> Iterato
         after = next(following(), None)
         for names in (_FILE, _DOCUMENT):
             key = _key(block, names, -1)
-            if after is None or _key(after, names, 0) != key or layout_of(after) != layout_of(block):
+            if after is None or _key(after, names, 0) != key:
                 continue
             carried[key] = begun.get(key) or _spanning(block, following(), names, settings)
         about = {b"habits": json.dumps(begun | carried), b"begun": json.dumps(list(begun))}
@@ -79,28 +81,31 @@ def _spanning(
     block: pa.Table, following: Iterator[pa.Table], names: tuple[str, ...], settings: CorpusSettings
 ) -> Habits:
     """The habits of the file or document with which a block ends."""
-    layout, key, first = layout_of(block), _key(block, names, -1), len(block) - 1
+    key, first = _key(block, names, -1), len(block) - 1
     while first and _key(block, names, first - 1) == key:
         first -= 1
+    tagged = 0
 
-    def passages() -> Iterator[Passage]:
-        part: pa.Table | None = block.slice(first)
-        while part is not None and layout_of(part) == layout:
+    def texts() -> Iterator[str]:
+        """An XML document can have both tagged and raw paragraphs, which lie in different blocks."""
+        nonlocal tagged
+        for part in chain([block.slice(first)], following):
+            layout = layout_of(part)
             for row in range(len(part)):
-                if _key(part, names, row) != key:
+                if _key(part, names, row) != key or tagged == _OPENING_SENTENCES:
                     return
-                yield Passage("", part["content"][row].as_py(), part["line"][row].as_py())
-            part = next(following, None)
+                passage = Passage("", part["content"][row].as_py(), part["line"][row].as_py())
+                if layout.format == "text":
+                    yield passage.content
+                    continue
+                for sentence in islice(PARSERS[layout.format](passage, layout), _OPENING_SENTENCES - tagged):
+                    tagged += 1
+                    yield " ".join(sentence.words)
 
     with naming_file(block["label"][first].as_py()):
-        if layout.format == "text":
-            opening = raw_opening(passage.content for passage in passages())
-        else:
-            opening = tagged_opening(
-                one for part in passages() for one in PARSERS[layout.format](part, layout)
-            )
-    judges_capitals = layout.format == "text" and names == _DOCUMENT
-    return _habits(opening, block["language"][first].as_py(), settings, judges_capitals)
+        opening = raw_opening(texts())
+    habits = _habits(opening, block["language"][first].as_py(), settings, not tagged and names == _DOCUMENT)
+    return habits._replace(has_tags=tagged > 0)
 
 
 def raw_opening(contents: Iterable[str]) -> str:
@@ -179,6 +184,9 @@ class Judge:
                 try:
                     language = self._language(key, own.stated, evident)
                 except UserError as error:
+                    if self._is_raw and own.has_tags and len(opening(rows)) < _STRAY_LENGTH:
+                        counts[UNTAGGED] += any(map(str.isalpha, opening(rows)))
+                        continue
                     if length >= _STRAY_LENGTH or (evident and not speaks):
                         raise
                     counts[STRAYS] += is_new

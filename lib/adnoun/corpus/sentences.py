@@ -88,6 +88,8 @@ def _one_a_line(text: str) -> str:
     parts, start = [], 0
     for end in _CANDIDATE_END.finditer(text):
         stop, following = end.start(), end[1]
+        if text[stop - 1 : stop + 2] == "[…]":  # a gap in the source
+            continue
         is_tokenised = text[stop - 1] == " " and following != "."
         if following in ",;:." or (following.islower() and has_capitals and not is_tokenised):
             continue

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from adnoun import ragged
+from adnoun.corpus.annotated import lemmatised
 from adnoun.corpus.spellings import Speller
-from adnoun.corpus.tagging import lemmatised
 from adnoun.corpus.tagsets import universal
 from adnoun.corpus.tokens import Tokens
 from adnoun.corpus.typography import characters

@@ -3,7 +3,7 @@
 from collections import Counter
 from importlib.metadata import version
 
-from adnoun.corpus.habits import STRAYS
+from adnoun.corpus.habits import STRAYS, UNTAGGED
 from adnoun.corpus.taggers import BUNDLED
 from adnoun.settings.corpus import CorpusSettings
 from adnoun.settings.language import ENGLISH
@@ -23,6 +23,7 @@ _CAUTIONS = {
     "documents with capitalised nouns": "Documents that give common nouns capitals, which therefore count",
     "documents in other languages": "Documents left out by corpus.other_languages",
     STRAYS: "Short documents left out as being in another language",
+    UNTAGGED: "Short untagged passages of tagged documents, left out for want of a tagger for their language",
     "unparsed sentences": "Sentences that the parser could not parse, and so without pairs",
 }
 
