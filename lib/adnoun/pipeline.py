@@ -6,17 +6,21 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
+from adnoun.accidents import explain_accident
 from adnoun.console import log
-from adnoun.errors import NotEnoughData
-from adnoun.plan import Step, current_outputs, is_brief, plan, wanted
+from adnoun.errors import NotEnoughData, UserError
+from adnoun.plan import REVISIONS, Step, is_brief, plan, wanted
+from adnoun.reuse import StoredOutputs
 from adnoun.settings import Settings
 from adnoun.stages.engine import Engine
 from adnoun.stages.job import Job
 from adnoun.stages.session import explain_failure
-from adnoun.tracking import log_or_warn, prepare_tracking
+from adnoun.tracking import log_or_warn, prepare_tracking, tracking_uri
+from adnoun.urls import is_remote
 from adnoun.workspace import Output, Run, Workspace
 from adnoun.workspace.lease import Lease
 from adnoun.workspace.records import now
+from adnoun.workspace.workspace import OUTPUTS, RUNS
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -28,6 +32,8 @@ def run_study(settings: Settings, stage: str | None = None, spark: "SparkSession
     chosen = wanted(steps, stage)
     workspace = Workspace(settings.workspace, create=True)
     with Lease(workspace.store) as lease:
+        for ledger in (RUNS, OUTPUTS):  # a user's own table of that name stops the run before its work
+            workspace.store.claim(ledger)
         execution = _Execution(settings, stage or "run", workspace, lease)
         meanwhile = partial(prepare_tracking, workspace.uri) if settings.tracking.enabled else None
         with Engine(settings, workspace.store, spark, is_brief(steps), meanwhile) as engine:
@@ -43,36 +49,40 @@ class _Execution:
     def __init__(self, settings: Settings, command: str, workspace: Workspace, lease: Lease) -> None:
         self.settings, self.command, self.workspace, self.lease = settings, command, workspace, lease
         self.started = now()
-        self.ledger = workspace.outputs()
+        self.stored = StoredOutputs(workspace, settings)
         self.outputs: dict[str, Output] = {}
 
     def bring_up_to_date(self, step: Step, engine: Engine) -> None:
         upstream = {name: self.outputs[name] for name in step.needs}
-        key = step.key({name: output.key for name, output in upstream.items()})
-        if step.accepts(self.ledger.get(key)):
-            output = self.ledger[key]
+        if output := self.stored.current(step, upstream):
             log.print(f"{step.name}: {'skipped' if output.skipped else 'current'}", style="dim")
         else:
             log.print(step.name, style="bold")
-            blank = Output(key, step.name, inputs=step.versions())
+            key = step.key({name: earlier.key for name, earlier in upstream.items()})
+            blank = Output(key, step.name, inputs=step.versions(), revision=REVISIONS[step.name])
+            blank.workspace = self.workspace.uri if not is_remote(self.workspace.uri) else None
             job = Job(self.settings, self.workspace, self.lease, engine, upstream, blank)
             try:
                 _build(step, job)
+                if not job.output.missing:
+                    step.require_unchanged_inputs()
                 self.lease.check()
                 [output] = self.workspace.record([job.output])
             except BaseException as error:
-                explained = explain_failure(error)
+                explained = explain_failure(error) or explain_accident(error)
                 self._publish_failure(step, explained or error)
                 if explained:
                     raise explained from None
                 raise
-        self.ledger[output.key] = self.outputs[step.name] = output
+        self.outputs[step.name] = output
 
     def publish(self, steps: list[Step]) -> Run:
         # A single stage's run also shows the study's other results, where they are current.
-        known = current_outputs(steps, self.ledger) | self.outputs
-        outputs = {step.name: known[step.name] for step in steps if step.name in known}
+        outputs = self.stored.all_current(steps, self.outputs)
         if latest := _latest_if_same(self.workspace, self.settings, outputs):
+            if self.settings.tracking.enabled:
+                with suppress(UserError):
+                    tracking_uri(self.workspace.uri)  # tells a moved workspace's database where it now is
             return latest
         self.lease.check()
         run = self.workspace.publish(self.settings.public(), self.command, outputs, self.started)

@@ -9,7 +9,7 @@ import pytest
 from adnoun.errors import UserError
 from adnoun.workspace import Workspace
 from adnoun.workspace.clean import clean
-from support.small_study import ADNOUN, COUNTS_STUDY, command, contents, run_process, write_counts
+from support.small_study import ADNOUN, COUNTS_STUDY, command, contents, run_process, states, write_counts
 
 
 @pytest.fixture(scope="module")
@@ -27,12 +27,6 @@ def again(first, study, tmp_path):
     return lambda *overrides, stage=None: study(
         folder, COUNTS_STUDY, f"workspace={tmp_path}/work", *overrides, stage=stage
     )
-
-
-def states(capsys, *arguments):
-    return {
-        row["step"]: row["state"] for row in json.loads(command(capsys, "status", *arguments, "--json").out)
-    }
 
 
 def test_a_rerun_with_nothing_to_do_needs_no_java_and_adds_no_run(first, tmp_path):
@@ -94,7 +88,7 @@ def test_rows_that_no_run_names_are_invisible_and_reclaimed(first, again, tmp_pa
     _, before = first
     workspace = Workspace(tmp_path / "work")
     stray = before.arrow("counts")
-    workspace.store.append("counts", stray.append_column("output", pa.repeat("abc", len(stray))))
+    workspace.store.append("counts", stray.append_column("output", pa.repeat("a" * 20, len(stray))))
     assert workspace.run().arrow("counts").num_rows == stray.num_rows
     clean(workspace)
     assert workspace.store.keys("counts") == set(before.keys["counts"])
@@ -132,3 +126,11 @@ def test_mistakes_end_with_status_2_and_a_cure(first, tmp_path, capsys):
     assert "no such file" in command(capsys, "run", tmp_path / "none.toml", status=2).err
     (tmp_path / "adnoun.json").write_text('{"format": 99}')
     assert "Upgrade adnoun" in command(capsys, "status", "-w", tmp_path, status=2).err
+
+
+@pytest.mark.parametrize("content", ['{"format": 1, "mine": true}', '["notes"]', "my notes"])
+def test_a_users_file_with_the_markers_name_is_left_alone(tmp_path, content):
+    (tmp_path / "adnoun.json").write_text(content)
+    with pytest.raises(UserError, match="not a file that adnoun wrote"):
+        Workspace(tmp_path, create=True)
+    assert (tmp_path / "adnoun.json").read_text() == content

@@ -3,8 +3,8 @@
 from importlib.metadata import version
 
 from adnoun.queries.answer import Listing, span
+from adnoun.queries.run_contents import ChainingView, has
 from adnoun.queries.sql import whole
-from adnoun.queries.study import Topic, has
 from adnoun.workspace import Run
 
 FILES = 300
@@ -24,7 +24,7 @@ def provenance(run: Run) -> list[Listing]:
         for step, output in run.outputs.items()
     ]
     return [
-        *([Listing("Coverage by period", _coverage(Topic.of(run)))] if has(run, "chain") else []),
+        *([Listing("Coverage by period", _coverage(ChainingView.of(run)))] if has(run, "chain") else []),
         Listing(
             "Settings",
             [{"setting": name, "value": text[:2000]} for name, text in run.flat_settings.items()],
@@ -34,14 +34,14 @@ def provenance(run: Run) -> list[Listing]:
     ]
 
 
-def _coverage(topic: Topic) -> list[dict]:
-    scored = {row["period"]: row for row in topic.rows("coverage")}
+def _coverage(view: ChainingView) -> list[dict]:
+    scored = {row["period"]: row for row in view.rows("coverage")}
     return [
-        {"period": span(row["period"], topic.length) + " (in part)" * row["partial"]}
+        {"period": span(row["period"], view.length) + " (in part)" * row["partial"]}
         | {name: row[name] for name in ("matches", "pairs", "nouns", "adjectives")}
         | {
             "novel pairs": scored.get(row["period"], {}).get("novel_pairs"),
             "left out": scored.get(row["period"], {}).get("novel_pairs_left_out"),
         }
-        for row in sorted(whole(topic.run, "periods"), key=lambda row: row["period"])
+        for row in sorted(whole(view.run, "periods"), key=lambda row: row["period"])
     ]

@@ -1,10 +1,11 @@
 """The settings as a whole, with the defaults that depend on more than one section."""
 
+import os
+import re
 from typing import Any, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, PositiveInt, ValidationInfo, field_validator, model_validator
 
-from adnoun.files import redact
 from adnoun.settings.base import Resolved, Section
 from adnoun.settings.chaining import ChainingSettings
 from adnoun.settings.corpus import CorpusSettings
@@ -12,8 +13,14 @@ from adnoun.settings.counts import CountsSettings, WordLists
 from adnoun.settings.idioms import IdiomsSettings
 from adnoun.settings.language import LanguageSettings
 from adnoun.settings.vectors import VectorsSettings
+from adnoun.urls import is_remote, is_web, redact_values
 
 GOOGLE_YEARS = (1800, 9999)
+_MASTER = re.compile(
+    r"local(\[(\*|[1-9]\d*)(\s*,\s*\d+)?\])?|local-cluster\[[\d, ]+\]|yarn|spark://.+:\d+|(?!spark:)[a-z\d]+://.+"
+)
+# Properties that list files, and what separates these.
+_PATH_LISTS = {"spark.driver.extraClassPath": os.pathsep, "spark.jars": ","}
 
 
 class SparkSettings(Section):
@@ -24,6 +31,43 @@ class SparkSettings(Section):
     partitions: PositiveInt | None = None
     # Properties can hold credentials, so they are never stored or logged.
     properties: dict[str, str | int | float | bool] = Field({}, exclude=True, repr=False)
+
+    @field_validator("master")
+    @classmethod
+    def _is_a_master(cls, master: str | None, info: ValidationInfo) -> str | None:
+        if info.context and master and not _MASTER.fullmatch(master):
+            raise ValueError(f'{master} is not a master such as "local[4]", "spark://HOST:7077" or "yarn"')
+        return master
+
+    @field_validator("properties", mode="before")
+    @classmethod
+    def _as_spark_takes_them(cls, given: Any, info: ValidationInfo) -> Any:
+        """With dotted names, quoted or not, and with paths that hold from any working folder."""
+        if not isinstance(given, dict):
+            return given
+        properties = _flattened(given)
+        folder = (info.context or {}).get("folder", "")
+        for key, separator in _PATH_LISTS.items():
+            if isinstance(properties.get(key), str) and not is_remote(folder):
+                paths = filter(None, map(str.strip, properties[key].split(separator)))
+                properties[key] = separator.join(_absolute(path, folder) for path in paths)
+        return properties
+
+
+def _flattened(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in table.items():
+        flat |= _flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
+    return flat
+
+
+def _absolute(path: str, folder: str) -> str:
+    """From the settings' folder, unless only the working folder has it, where Java itself would look."""
+    if re.match(r"\w{2,}:", path):
+        return path
+    path = os.path.expanduser(path)
+    beside = os.path.join(folder, path)
+    return os.path.abspath(path if os.path.exists(path) and not os.path.exists(beside) else beside)
 
 
 class TrackingSettings(Section):
@@ -44,6 +88,13 @@ class Settings(LanguageSettings):
     idioms: IdiomsSettings = IdiomsSettings()
     spark: SparkSettings = SparkSettings()
     tracking: TrackingSettings = TrackingSettings()
+
+    @field_validator("workspace")
+    @classmethod
+    def _is_writable(cls, workspace: str) -> str:
+        if is_web(workspace):
+            raise ValueError("a web address can only be read. Name a folder, or s3://BUCKET/FOLDER")
+        return workspace
 
     @model_validator(mode="after")
     def _is_fed(self) -> Self:
@@ -95,12 +146,4 @@ class Settings(LanguageSettings):
     def public(self) -> dict[str, Any]:
         """The settings as JSON values that are safe to store and log."""
         unfed = set() if self.corpus.sources else {"idioms"}
-        return _redacted(self.model_dump(mode="json", exclude=unfed))
-
-
-def _redacted(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _redacted(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_redacted(item) for item in value]
-    return redact(value) if isinstance(value, str) else value
+        return redact_values(self.model_dump(mode="json", exclude=unfed))
