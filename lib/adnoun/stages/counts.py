@@ -42,6 +42,7 @@ def build(job: Job) -> None:
     else:
         job.write("counts", _on_driver(job, selections, tokens))
     _account(job, vocabulary, _matches_by_year(job, "pairs"), _matches_by_year(job, "counts"))
+    job.facts["source_years"] = _source_years(job)
 
 
 def _tokens_by_year(job: Job) -> dict[int, int]:
@@ -79,6 +80,17 @@ def _matches_by_year(job: Job, table: str) -> MatchesByYear:
         sums = pa.table(batch).group_by("year", use_threads=False).aggregate([("count", "sum")]).to_pydict()
         matches.update(dict(zip(sums["year"], sums["count_sum"], strict=True)))
     return matches
+
+
+def _source_years(job: Job) -> dict[str, tuple[int, int]]:
+    """The first and last year of each source, so that a gap between periods can be traced to one."""
+    spans: dict[str, tuple[int, int]] = {}
+    for batch in job.tables().dataset("pairs").to_batches(["source", "year"]):
+        by_source = pa.table(batch).drop_null().group_by("source", use_threads=False)
+        for row in by_source.aggregate([("year", "min"), ("year", "max")]).to_pylist():
+            years = (row["year_min"], row["year_max"], *spans.get(row["source"], ()))
+            spans[row["source"]] = (min(years), max(years))
+    return spans
 
 
 def _account(job: Job, vocabulary: Vocabulary, before: MatchesByYear, after: MatchesByYear) -> None:

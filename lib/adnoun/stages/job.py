@@ -66,8 +66,14 @@ class Job:
 
     @cached_property
     def periods(self) -> Periods:
-        years = (year for year, _ in self.upstream["counts"].facts["years"])
-        return study_periods(years, self.settings.window, self.settings.chaining.period_length)
+        facts = self.upstream["counts"].facts
+
+        def sources_outside(first: int, last: int) -> list[str]:
+            spans = facts.get("source_years", {}).items()
+            return [source for source, (start, end) in spans if start < first or end > last]
+
+        years = (year for year, _ in facts["years"])
+        return study_periods(years, self.settings.window, self.settings.chaining.period_length, sources_outside)
 
     def require_visible(self, uris: Iterable[str]) -> None:
         """Stop at once if the executors cannot see a local path."""
