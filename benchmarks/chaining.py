@@ -16,8 +16,8 @@ from adnoun.chaining.evaluation.transition import QuestionKey, Request, score_bl
 from adnoun.chaining.evaluation.workers import BlockWork, in_this_process, map_blocks
 from adnoun.chaining.models.paper import Exemplar
 from adnoun.chaining.study import ChainingStudy, PeriodVectors
+from adnoun.core.periods import study_periods
 from adnoun.counts.by_period import CountsByPeriod
-from adnoun.periods import study_periods
 from adnoun.settings.chaining import ChainingSettings
 from adnoun.vectors.ppmi import ppmi_vectors
 from adnoun.vectors.space import Vectors

@@ -6,9 +6,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from adnoun.pipeline import run_study
+from adnoun.pipeline.run import run_study
 from adnoun.settings import load_settings
-from adnoun.stages.session import start_session
+from adnoun.spark.session import start_session
 from benchmarks.chaining_memory import prepare
 from benchmarks.common import pinned, print_table
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
+from adnoun.core.periods import study_periods
 from adnoun.counts.by_period import CountsByPeriod
-from adnoun.periods import study_periods
 from adnoun.vectors.space import Vectors
 
 

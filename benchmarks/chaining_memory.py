@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow.parquet as pq
 
-from adnoun.pipeline import run_study
+from adnoun.pipeline.run import run_study
 from adnoun.settings import load_settings
 from benchmarks.chaining_data import generate
 from benchmarks.common import peak_memory, print_table

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 from rich.table import Table
 
-from adnoun.console import results
+from adnoun.core.console import results
 
 
 def shared_data() -> Path:

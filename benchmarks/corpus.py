@@ -66,9 +66,9 @@ def bare_seconds(tagger, files: list[Path], warm_up: Path) -> float:
 
 def run_stages(folder: str, corpora: list[list[str]]) -> None:
     """In a process of its own: one session, and the step on each corpus. The first only starts things up."""
-    from adnoun.pipeline import run_study
+    from adnoun.pipeline.run import run_study
     from adnoun.settings import parse_settings
-    from adnoun.stages.session import start_session
+    from adnoun.spark.session import start_session
 
     spark, results = None, []
     for sources in corpora:

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from adnoun.correlation import spearman
+from adnoun.core.correlation import spearman
 from adnoun.idioms.agreement import MIN_CASES, aucs_by_phrase, detection, score_labelled
 from adnoun.idioms.inputs import Inputs
 from adnoun.idioms.score import CHOSEN, PHRASE_CUES, SENTENCE_CUES, labels

@@ -17,15 +17,15 @@ from typing import TYPE_CHECKING
 
 import pyarrow.dataset as ds
 
+from adnoun.core.pair_batches import Facts
+from adnoun.io.web.retries import RetryPolicy
 from adnoun.ngrams.reading import read_shard, unpacked
 from adnoun.ngrams.scanner import BUFFER_BYTES
-from adnoun.pair_batches import Facts
 from adnoun.settings import parse_settings
+from adnoun.spark.engine import Engine
+from adnoun.spark.session import start_session
 from adnoun.stages import ingest
-from adnoun.stages.engine import Engine
 from adnoun.stages.job import Job
-from adnoun.stages.session import start_session
-from adnoun.transfer import Patience
 from adnoun.workspace import Output, Workspace
 from adnoun.workspace.lease import Lease
 from benchmarks import ngram_peers as peers
@@ -43,7 +43,7 @@ Shards = dict[int, list[Path]]
 def inflate(paths: Sequence[Path]) -> None:
     buffer = bytearray(BUFFER_BYTES)
     for path in paths:
-        with unpacked(str(path), Patience()) as stream:
+        with unpacked(str(path), RetryPolicy()) as stream:
             while stream.readinto(buffer):
                 pass
 
@@ -51,7 +51,7 @@ def inflate(paths: Sequence[Path]) -> None:
 def scan(paths: Sequence[Path]) -> int:
     facts: list[Facts] = [{} for _ in paths]
     for path, found in zip(paths, facts, strict=True):
-        for _ in read_shard(str(path), found, None, Patience()):
+        for _ in read_shard(str(path), found, None, RetryPolicy()):
             pass
     return sum(found["matches"] for found in facts)
 

@@ -7,8 +7,8 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from adnoun.jars import delta_jars, java_home, spark_home
-from adnoun.stages.session import DELTA_PROPERTIES, jvm_options
+from adnoun.io.jars import delta_jars, java_home, spark_home
+from adnoun.spark.session import DELTA_PROPERTIES, jvm_options
 from adnoun.workspace import Workspace
 from benchmarks.common import best_seconds, print_table
 

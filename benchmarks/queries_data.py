@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 import adnoun
-from adnoun.stages.table_files import write_file
+from adnoun.spark.table_files import write_file
 from adnoun.vectors.space import Vectors
 from adnoun.workspace import Run
 from adnoun.workspace.store import OUTPUT

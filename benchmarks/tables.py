@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from adnoun.count_tables import read_counts
+from adnoun.counts.count_tables import read_counts
 from benchmarks.common import best_seconds, print_table
 
 

@@ -13,7 +13,7 @@ from scipy.sparse.linalg import svds
 from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
-from adnoun.periods import Periods
+from adnoun.core.periods import Periods
 from adnoun.settings.vectors import VectorSource
 from adnoun.vectors.ppmi import ppmi, suitable_dimensions
 from adnoun.vectors.svd import scaled_left_vectors

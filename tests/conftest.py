@@ -3,11 +3,11 @@ from pathlib import Path
 
 import hypothesis
 import pytest
+from adnoun.io.cache import cache_folder
 
-from adnoun.files import cache_folder
-from adnoun.pipeline import run_study
+from adnoun.pipeline.run import run_study
 from adnoun.settings import load_settings, parse_settings
-from adnoun.stages.session import start_session
+from adnoun.spark.session import start_session
 from support.web import serving
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from isal import igzip
 
-from adnoun.jars import delta_jars
+from adnoun.io.jars import delta_jars
 
 DIST = Path("dist")
 UV = str(Path(sys.executable).with_name("uv"))

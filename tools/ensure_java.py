@@ -9,8 +9,8 @@ import conda_forge
 from cryptography import x509
 from cryptography.hazmat.primitives.serialization import NoEncryption, pkcs12
 
-from adnoun.errors import UserError
-from adnoun.jars import OWN_JDK, java_home
+from adnoun.core.errors import UserError
+from adnoun.io.jars import OWN_JDK, java_home
 
 
 def trust_as_the_machine_does(home: Path) -> None:

@@ -5,7 +5,7 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 
 import adnoun
-from adnoun.jars import delta_jars
+from adnoun.io.jars import delta_jars
 
 
 def tiny_chaining_study() -> None:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from adnoun.api import Results, load, run
     from adnoun.chaining.in_memory import evaluate
     from adnoun.chaining.models import Model
-    from adnoun.errors import UserError
+    from adnoun.core.errors import UserError
     from adnoun.idioms.in_memory import study_idioms
     from adnoun.report.chart import Chart
     from adnoun.vectors.space import Vectors

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 from pydantic import BaseModel
 
-from adnoun.errors import UserError
-from adnoun.opening import DEFAULT_WORKSPACE, open_run
+from adnoun.core.errors import UserError
+from adnoun.core.wording import did_you_mean
 from adnoun.queries.detect import Verdict, detect
 from adnoun.queries.examples import Concordance, examples
 from adnoun.queries.explain import Explanation, explain
 from adnoun.queries.history import PhraseHistory, WordHistory, history
+from adnoun.queries.opening import DEFAULT_WORKSPACE, open_run
 from adnoun.queries.predict import Prediction, predict
 from adnoun.queries.run_contents import load_facts, noun_vectors
 from adnoun.queries.senses import Senses, senses
@@ -21,7 +22,6 @@ from adnoun.report.findings import findings
 from adnoun.report.summary import summary
 from adnoun.settings import load_settings, parse_settings
 from adnoun.vectors.space import Vectors
-from adnoun.wording import did_you_mean
 from adnoun.workspace import Run
 from adnoun.workspace.facts import EmbedFacts
 
@@ -59,7 +59,7 @@ def run(
 
         adnoun.run(corpus={"sources": "texts"}, chaining={"models": ["baseline", MyModel()]})
     """
-    from adnoun.pipeline import run_study
+    from adnoun.pipeline.run import run_study
 
     given: dict[str, Any] = {}
     if conf:
@@ -126,8 +126,8 @@ class Results:
         """A table in your session, which needs no Delta jars, or in the active one, or in a new one."""
         from pyspark.sql import SparkSession
 
-        from adnoun.stages.engine import read_frame
-        from adnoun.stages.session import start_session
+        from adnoun.spark.engine import read_frame
+        from adnoun.spark.session import start_session
 
         keys = self.run.keys_of(table)
         session = session or SparkSession.getActiveSession() or start_session(self.run.settings)
@@ -204,7 +204,7 @@ class Results:
         return f"<Results of {self.run.name}, run {self.run.id}: {', '.join(self.tables)}>"
 
     def _repr_html_(self) -> str:
-        from adnoun.templating import render
+        from adnoun.core.templating import render
 
         return render("answer.html", listings=summary(self.run))
 

@@ -7,7 +7,7 @@ import sys
 import psutil
 import pytest
 
-from adnoun.jars import spark_home
+from adnoun.io.jars import spark_home
 from support import servers
 
 JOB = """

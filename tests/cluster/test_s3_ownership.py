@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from adnoun.files import filesystem
-from adnoun.pipeline import run_study
+from adnoun.io.files import filesystem
+from adnoun.pipeline.run import run_study
 from adnoun.settings import parse_settings
 from adnoun.workspace import Workspace
 from adnoun.workspace.clean import clean

@@ -13,9 +13,9 @@ import psutil
 import pytest
 from mlflow import MlflowClient
 
-from adnoun.errors import UserError
-from adnoun.files import filesystem
-from adnoun.jars import spark_home
+from adnoun.core.errors import UserError
+from adnoun.io.files import filesystem
+from adnoun.io.jars import spark_home
 from adnoun.workspace import Workspace
 from adnoun.workspace.clean import clean
 from adnoun.workspace.lease import Lease

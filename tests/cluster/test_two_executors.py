@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from adnoun.jars import delta_jars, spark_home
+from adnoun.io.jars import delta_jars, spark_home
 from adnoun.workspace import Workspace
 from support.servers import spark_environment
 from support.small_study import contents, run_process

@@ -10,11 +10,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from adnoun.core.errors import UserError
 from adnoun.corpus.blocks import cut_file, cut_files
 from adnoun.corpus.dating import Dating
 from adnoun.corpus.readers import books, pieces
 from adnoun.corpus.sources import list_files
-from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
 from support.corpora import pairs_of, read_corpus
 from support.documents import LICENCE, as_docx, as_epub, as_html, in_gutenberg_wrapper, zipped

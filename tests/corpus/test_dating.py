@@ -4,9 +4,9 @@ from collections import Counter
 
 import pytest
 
+from adnoun.core.errors import UserError
 from adnoun.corpus.dating import Dating
 from adnoun.corpus.name_years import NameYears
-from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
 from support.corpora import read_corpus
 from support.documents import as_epub, as_html, in_gutenberg_wrapper

@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from adnoun.core.errors import UserError
+from adnoun.core.words import normalise, tidy_phrase
 from adnoun.corpus.phrases import PhraseFinder
 from adnoun.corpus.reprints import fingerprints
 from adnoun.corpus.sentences import split_sentences
 from adnoun.corpus.tagging import annotate
-from adnoun.errors import UserError
 from adnoun.settings import Settings
-from adnoun.words import normalise, tidy_phrase
 from support.corpora import pairs_of, read_corpus
 
 CLEAN = "Mrs. Hale kept a splendid coffin in the first café. She didn't fear the naïve sisters."

@@ -13,8 +13,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from adnoun.core.errors import UserError
 from adnoun.corpus.readers import pieces
-from adnoun.errors import UserError
 from support.corpora import pairs_of, read_corpus
 
 # NLTK calls pyparsing by its old names.

@@ -22,13 +22,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adnoun.archives import members
+from adnoun.core.errors import UserError
 from adnoun.corpus.naming import FilePlace, document_names
 from adnoun.corpus.sources import corpus_files, list_corpus, open_sources
-from adnoun.errors import UserError
+from adnoun.io.listing.archives import members
+from adnoun.io.listing.walking import expand, walk
 from adnoun.settings import load_settings
 from adnoun.settings.corpus import CorpusSettings
-from adnoun.walking import expand, walk
 from support.corpora import read_corpus
 
 
@@ -173,9 +173,9 @@ def test_a_pipe_is_refused(tmp_path):
 
 WITHOUT_PRIVILEGES = """
 import os, sys
-from adnoun.errors import UserError
-from adnoun.skipping import Rules
-from adnoun.walking import walk
+from adnoun.core.errors import UserError
+from adnoun.io.listing.skipping import Rules
+from adnoun.io.listing.walking import walk
 if os.geteuid() == 0:
     os.setuid(65534)
 for exclude in [(), ("b.txt",), ("b.txt", "shut")]:

@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from adnoun.core.errors import UserError
+from adnoun.core.words import INVISIBLE
 from adnoun.corpus.annotation import from_raw
 from adnoun.corpus.conventions import Conventions
 from adnoun.corpus.lemmas import lemma
 from adnoun.corpus.phrases import PhraseFinder
 from adnoun.corpus.sentences import split_sentences
 from adnoun.corpus.tagging import annotate
-from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
-from adnoun.words import INVISIBLE
 from support.corpora import pairs_of, read_corpus
 
 needs_model = pytest.mark.skipif(

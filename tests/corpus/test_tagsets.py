@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
 from support.corpora import pairs_of, read_corpus
 
 # NLTK calls pyparsing by its old names.

@@ -1,7 +1,7 @@
 import numpy as np
 
+from adnoun.core.periods import study_periods
 from adnoun.counts.by_period import CountsByPeriod
-from adnoun.periods import study_periods
 from support.chaining_histories import grow
 
 COUNTS, _ = grow(nouns=140, adjectives=14)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
 from adnoun.idioms.agreement import aucs_by_phrase, detection, induction
 from adnoun.idioms.inputs import Label, Rating, read_labels, read_phrases, read_ratings
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 import pytest
 
-from adnoun.errors import NotEnoughData, UserError
+from adnoun.core.errors import NotEnoughData, UserError
 from adnoun.idioms.in_memory import study_idioms
 from adnoun.idioms.score import labels
 from adnoun.settings.idioms import IdiomsSettings

@@ -6,15 +6,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 
-from adnoun.count_tables import read_count_table
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
+from adnoun.counts.count_tables import read_count_table
+from adnoun.io.web.retries import RetryPolicy
 from adnoun.ngrams.formats import Format
 from adnoun.ngrams.reading import read_format, read_shard, read_totals
-from adnoun.transfer import Patience
 from support.shards import as_2020, as_counts, packed, plain_counts, shard_text, with_wrong_checksum
 
 TEXT = shard_text("hu")
-ONCE = Patience(retries=0)
+ONCE = RetryPolicy(retries=0)
 
 
 @pytest.fixture

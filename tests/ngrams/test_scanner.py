@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
 from adnoun.ngrams.scanner import BATCH_ROWS, Scanner
 from support.shards import as_2020, as_counts, plain_counts, shard_text
 

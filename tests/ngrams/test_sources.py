@@ -4,11 +4,11 @@ import time
 
 import pytest
 
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
 from adnoun.ngrams.google import BASE_URL
 from adnoun.ngrams.sources import Source, has_changed, list_sources, survey
 from adnoun.settings import parse_settings
-from adnoun.stages.ingest_tasks import pack
+from adnoun.stages.ingest.tasks import pack
 from support.servers import free_ports
 from support.shards import name_2012
 

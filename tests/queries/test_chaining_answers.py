@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
 from adnoun.queries.explain import explain
 from adnoun.queries.history import history
 from adnoun.queries.predict import predict

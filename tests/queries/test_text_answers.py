@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from adnoun.core.errors import UserError
 from adnoun.corpus.phrases import PhraseFinder
-from adnoun.errors import UserError
 from adnoun.queries.detect import detect
 from adnoun.queries.examples import examples
 from adnoun.queries.history import history

@@ -10,11 +10,11 @@ from xml.etree import ElementTree
 import matplotlib
 import pytest
 
-from adnoun import tracking
 from adnoun.cli import main
 from adnoun.report.catalogue import KINDS, chart
 from adnoun.report.page import build_page
 from adnoun.report.paper import beside_the_paper
+from adnoun.tracking import log as tracking
 from adnoun.workspace import Workspace
 from support.answered import ADDRESSES, FORMULA, SOUPS, folder_of, write_soups
 

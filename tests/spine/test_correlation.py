@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import rankdata
 
-from adnoun.correlation import spearman
+from adnoun.core.correlation import spearman
 
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 50)), min_size=2, max_size=60))

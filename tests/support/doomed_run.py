@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 
-from adnoun.pipeline import run_study
+from adnoun.pipeline.run import run_study
 from adnoun.settings import load_settings
 from adnoun.stages.job import Job
 from adnoun.workspace import Workspace

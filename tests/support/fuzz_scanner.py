@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from shards import as_2020, as_counts, plain_counts, shard_text
 
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
 from adnoun.ngrams import kernels
 from adnoun.ngrams.scanner import Scanner
 

@@ -6,7 +6,7 @@ import uuid
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from adnoun.stages.table_files import write_file
+from adnoun.spark.table_files import write_file
 
 KEY = "0123456789abcdef0123"
 SPARK_NAME = "part-00000-3f2a9c1e-7b4d-4e8a-9c6f-0d1e2f3a4b5c-c000.snappy.parquet"

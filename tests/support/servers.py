@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 import requests
 
-from adnoun.jars import java_home, spark_home
+from adnoun.io.jars import java_home, spark_home
 
 HOST = "127.0.0.1"
 ROOT = Path(__file__).resolve().parents[2]

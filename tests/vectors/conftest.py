@@ -1,6 +1,6 @@
 import pytest
 
-from adnoun import vocabulary
+from adnoun.counts import vocabulary
 
 
 @pytest.fixture(scope="session")

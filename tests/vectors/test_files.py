@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
 from adnoun.vectors.catalogue import find_vector_files
 from adnoun.vectors.pickles import read_word_list
 from adnoun.vectors.space import Vectors

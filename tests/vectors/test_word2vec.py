@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adnoun.periods import Periods
+from adnoun.core.periods import Periods
 from adnoun.settings.vectors import VectorSource
 from adnoun.vectors.text_sample import sample_text, token_count
 from adnoun.vectors.word2vec import train_by_period, word_vectors

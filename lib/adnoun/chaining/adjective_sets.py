@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from adnoun.core.errors import UserError
+from adnoun.core.urls import redact
+from adnoun.core.wording import did_you_mean
+from adnoun.core.words import normalise
 from adnoun.counts.by_period import CountsByPeriod
-from adnoun.errors import UserError
-from adnoun.files import redact
+from adnoun.io.tables import read_words
 from adnoun.settings.chaining import AdjectiveSet
-from adnoun.tables import read_words
 from adnoun.vectors.space import Vectors
-from adnoun.wording import did_you_mean
-from adnoun.words import normalise
 
 # The sensory adjectives of Williams (1976), the 61 of 65 that Grewal and Xu (2020) had in their vocabulary.
 SYNAESTHETIC = """

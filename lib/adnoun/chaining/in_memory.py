@@ -9,15 +9,15 @@ import pyarrow.compute as pc
 
 from adnoun.chaining.evaluation.workers import in_this_process
 from adnoun.chaining.study import ChainingResults, ChainingStudy, PeriodVectors
+from adnoun.core.errors import UserError
+from adnoun.core.pair_batches import SCHEMA
+from adnoun.core.periods import study_periods
+from adnoun.core.words import normalise, normalise_array
 from adnoun.counts.by_period import CountsByPeriod
-from adnoun.errors import UserError
-from adnoun.pair_batches import SCHEMA
-from adnoun.periods import study_periods
 from adnoun.settings.chaining import ChainingSettings
 from adnoun.settings.load import validated
 from adnoun.settings.vectors import MAIN
 from adnoun.vectors.space import Vectors
-from adnoun.words import normalise, normalise_array
 
 GivenVectors = Mapping[int, Vectors] | Vectors
 

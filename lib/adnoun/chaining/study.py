@@ -15,12 +15,12 @@ from adnoun.chaining.evaluation.predicted_periods import PredictedPeriods, perio
 from adnoun.chaining.evaluation.ranker_training import FEWEST_NOVEL_PAIRS
 from adnoun.chaining.evaluation.rows import Row, as_table
 from adnoun.chaining.evaluation.workers import Workers
+from adnoun.core.errors import NotEnoughData
+from adnoun.core.wording import counted, some
 from adnoun.counts.by_period import CountsByPeriod
-from adnoun.errors import NotEnoughData
 from adnoun.settings.chaining import ChainingSettings
 from adnoun.settings.vectors import MAIN
 from adnoun.vectors.space import Vectors
-from adnoun.wording import counted, some
 
 _SCORE_COLUMNS = "set novelty model period novel_pairs precision js_distance bandwidth looks_back"
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adnoun.chaining.evaluation.rows import Row, interval
-from adnoun.correlation import spearman
+from adnoun.core.correlation import spearman
 
 FEWEST_PAIRS = 5
 

@@ -4,12 +4,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun import ragged
+from adnoun.core import ragged
+from adnoun.core.words import normalise
 from adnoun.corpus.lemmas import CLASS_OF_TAG, PLURALS_OF_THEIR_OWN, lemma
 from adnoun.corpus.spellings import Speller
 from adnoun.corpus.tokens import Tokens
 from adnoun.settings.language import ENGLISH
-from adnoun.words import normalise
 
 MASK = "@"
 

@@ -7,7 +7,8 @@ from itertools import accumulate
 import numpy as np
 import pyarrow as pa
 
-from adnoun import ragged
+from adnoun.core import ragged
+from adnoun.core.errors import UserError
 from adnoun.corpus import pairs
 from adnoun.corpus.annotated import ANNOTATED, lemmatised
 from adnoun.corpus.conventions import Conventions
@@ -18,7 +19,6 @@ from adnoun.corpus.tagging import read_tokens, tag_raw
 from adnoun.corpus.tagsets import TAGSETS, best_tagset, universal
 from adnoun.corpus.tokens import Tokens
 from adnoun.corpus.typography import only_typography
-from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
 from adnoun.settings.language import ENGLISH
 

@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 import pyarrow as pa
 
-from adnoun import ragged
+from adnoun.core import ragged
 from adnoun.corpus.annotation import ANALYSED, check_lengths, from_raw, from_tagged, too_long, way_of
 from adnoun.corpus.blocks import DOCUMENT, naming_file
 from adnoun.corpus.conventions import Conventions

@@ -9,11 +9,11 @@ from typing import Any
 
 import pyarrow as pa
 
+from adnoun.core.errors import UserError
 from adnoun.corpus.dating import Dating
 from adnoun.corpus.readers.formats import read_source
 from adnoun.corpus.records import PASSAGE_SIZE, Layout, LineError, Source
 from adnoun.corpus.sources import CorpusFile, open_sources
-from adnoun.errors import UserError
 
 _UNDATED_NAMES = 10
 _RAW_TEXT = Layout("text")

@@ -13,11 +13,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun import ragged
+from adnoun.core import ragged
+from adnoun.core.words import plain
 from adnoun.corpus.lexicon import commonest_tags
 from adnoun.corpus.tokens import Tokens
 from adnoun.corpus.word_classes import CLASS_OF_WORD, Can, abilities
-from adnoun.words import plain
 
 # Of a document's distinct common nouns, modern prose capitalises under a tenth, and print of 1700 nearly all.
 _LEAST_SHARE = 0.2

@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from adnoun import ragged
+from adnoun.core import ragged
 from adnoun.corpus.tokens import Tokens
 from adnoun.corpus.word_classes import CODES, UNIVERSAL, Can, describe
 

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from adnoun.errors import UserError
-from adnoun.files import redact
+from adnoun.core.errors import UserError
+from adnoun.core.urls import redact
+from adnoun.core.words import normalise
+from adnoun.io.tables import read_table
 from adnoun.settings import Settings
 from adnoun.settings.language import Position, usual_position
-from adnoun.tables import read_table
-from adnoun.words import normalise
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from adnoun import jars
+from adnoun.core.errors import UserError
 from adnoun.corpus.readers.trees import BRACKETS, read_tree
 from adnoun.corpus.records import Sentence
-from adnoun.errors import UserError
+from adnoun.io import jars
 
 VERSION = "4.5.10"
 LIBRARY = f"edu.stanford.nlp:stanford-corenlp:{VERSION}"

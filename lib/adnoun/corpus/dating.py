@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from adnoun.core.errors import UserError
+from adnoun.core.wording import in_words, indented
+from adnoun.core.years import parse_year
 from adnoun.corpus.fields import stated_date, stated_language
 from adnoun.corpus.metadata_table import MetadataTable, Row
 from adnoun.corpus.name_years import NameYears
 from adnoun.corpus.records import LineError, Passage, Source
-from adnoun.errors import UserError
+from adnoun.io.tables import place
 from adnoun.settings.corpus import CorpusSettings
-from adnoun.tables import place
-from adnoun.wording import in_words, indented
-from adnoun.years import parse_year
 
 _TWO_NUMBERS = re.compile(r"\d{4}.*\d{4}")
 _NO_DATE = re.compile(

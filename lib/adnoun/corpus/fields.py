@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 from typing import Any
 
-from adnoun.errors import UserError
-from adnoun.tables import column_key
-from adnoun.wording import in_words
+from adnoun.core.errors import UserError
+from adnoun.core.wording import in_words
+from adnoun.io.tables import column_key
 
 FILE_FIELDS = ("file", "filename", "path", "filepath")
 ID_FIELDS = ("id", "document", "textid", "docid", "fileid", "file", "filename")

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from adnoun.core.errors import UserError
 from adnoun.corpus import capitals
 from adnoun.corpus.blocks import naming_file
 from adnoun.corpus.conventions import Conventions
@@ -20,7 +21,6 @@ from adnoun.corpus.languages import contradicts, evident_languages
 from adnoun.corpus.readers.formats import PARSERS
 from adnoun.corpus.records import Layout, Passage, Sentence
 from adnoun.corpus.taggers import BUNDLED, own_language, tagger_for
-from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
 from adnoun.settings.language import ENGLISH
 

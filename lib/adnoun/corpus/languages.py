@@ -4,9 +4,9 @@ import re
 from functools import cache
 from typing import Any
 
+from adnoun.core.words import normalise
 from adnoun.corpus.word_classes import CLASS_OF_WORD, abilities
 from adnoun.settings.language import ENGLISH, LANGUAGES
-from adnoun.words import normalise
 
 # Common in English of any age, and rare in other languages.
 _ENGLISH_WORDS = (

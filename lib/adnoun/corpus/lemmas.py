@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
+from adnoun.core.words import normalise
 from adnoun.corpus.lexicon import commonest_tags, dictionary_lemmas
-from adnoun.words import normalise
 
 CLASS_OF_TAG = {"NOUN": "noun", "VERB": "verb", "AUX": "verb", "ADJ": "adj", "ADV": "adv"}
 

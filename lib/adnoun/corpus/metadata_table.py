@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
+from adnoun.core.errors import UserError
+from adnoun.core.words import normalise
 from adnoun.corpus.fields import FILE_FIELDS, ID_FIELDS, find_field
 from adnoun.corpus.sources import document_name
-from adnoun.errors import UserError
+from adnoun.io.listing.walking import expand
+from adnoun.io.tables import place, read_table
 from adnoun.settings.corpus import CorpusSettings
-from adnoun.tables import place, read_table
-from adnoun.walking import expand
-from adnoun.words import normalise
 
 Row = dict[str, Any]
 _ONLY_IDS = tuple(name for name in ID_FIELDS if name not in FILE_FIELDS)

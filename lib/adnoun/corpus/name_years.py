@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
+from adnoun.core.years import NamedYear, years_in_name
 from adnoun.corpus.sources import document_name
-from adnoun.years import NamedYear, years_in_name
 
 _NUMBER = re.compile(r"\d+")
 _FOUR_DIGITS = re.compile(r"\d{4}")

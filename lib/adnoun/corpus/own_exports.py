@@ -6,7 +6,7 @@ from contextlib import suppress
 import pyarrow as pa
 
 from adnoun.corpus.records import Source
-from adnoun.files import open_bytes
+from adnoun.io.files import open_bytes
 
 # The columns that these tables have had since the first release.
 _COLUMNS = {

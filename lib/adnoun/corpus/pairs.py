@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun import ragged
+from adnoun.core import ragged
+from adnoun.core.words import normalise
 from adnoun.settings.language import Position
-from adnoun.words import normalise
 
 PAIRS = pa.list_(pa.struct({"adjective": pa.string(), "noun": pa.string()}))
 

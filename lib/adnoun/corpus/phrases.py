@@ -6,13 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun import ragged
+from adnoun.core import ragged
+from adnoun.core.words import normalise, without_ae_oe
 from adnoun.corpus.lemmas import lemma
 from adnoun.corpus.spellings import Speller
 from adnoun.corpus.tokens import tokenise
 from adnoun.corpus.typography import only_typography
 from adnoun.settings.language import ENGLISH
-from adnoun.words import normalise, without_ae_oe
 
 FOUND = pa.schema(
     {"row": pa.int32(), "phrase": pa.string(), "token": pa.int32(), "start": pa.int32(), "end": pa.int32()}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from io import BufferedReader
 from typing import IO, Any
 
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
 
 # The unit of parallel work. A file is cut into passages of about this many characters at most.

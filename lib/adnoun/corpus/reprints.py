@@ -6,7 +6,7 @@ from hashlib import blake2b
 import numpy as np
 import regex
 
-from adnoun.words import normalise, without_ae_oe
+from adnoun.core.words import normalise, without_ae_oe
 
 # About ten words. People write shorter sentences again without copying them.
 LONG_SENTENCE_BYTES = 50

@@ -3,10 +3,10 @@
 import re
 from itertools import pairwise
 
+from adnoun.core.words import INVISIBLE, normalise, plain
 from adnoun.corpus.lexicon import commonest_tags
 from adnoun.corpus.readers.pieces import BLANK_LINE
 from adnoun.corpus.tokens import TITLES
-from adnoun.words import INVISIBLE, normalise, plain
 
 _WIDEST_WRAP = 130
 _CLOSERS = "\"'”’»)]」』_*"

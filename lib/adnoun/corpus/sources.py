@@ -7,18 +7,18 @@ from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from adnoun import files
-from adnoun.archives import Contents, PackedFile, contents, is_archive, open_each
+from adnoun.core.errors import UserError
+from adnoun.core.urls import is_web, redact
 from adnoun.corpus.naming import FilePlace, document_names
 from adnoun.corpus.naming import document_name as document_name
 from adnoun.corpus.records import Source
-from adnoun.decompression import decompressed
-from adnoun.errors import UserError
+from adnoun.io import files
+from adnoun.io.decompression import decompressed
+from adnoun.io.listing.archives import Contents, PackedFile, contents, is_archive, open_each
+from adnoun.io.listing.skipping import Reason, Rules, Skipped, readable
+from adnoun.io.listing.walking import InputFile, Listing, expand, walk
 from adnoun.settings import Settings
 from adnoun.settings.corpus import CorpusSettings
-from adnoun.skipping import Reason, Rules, Skipped, readable
-from adnoun.urls import is_web, redact
-from adnoun.walking import InputFile, Listing, expand, walk
 
 HEAD_BYTES = 1 << 16
 # Settings and users' models often lie beside the texts.

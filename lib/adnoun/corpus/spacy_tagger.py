@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from adnoun import ragged
+from adnoun.core import ragged
+from adnoun.core.errors import UserError
 from adnoun.corpus.annotated import lemmatised
 from adnoun.corpus.spellings import Speller
 from adnoun.corpus.tagsets import universal
 from adnoun.corpus.tokens import Tokens
 from adnoun.corpus.typography import characters
-from adnoun.errors import UserError
 from adnoun.settings.language import ENGLISH
 
 _SPACE = re.compile(r"[\s\u200b]")

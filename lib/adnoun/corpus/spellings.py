@@ -9,11 +9,11 @@ from itertools import product
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from adnoun.core.words import plain, without_ae_oe
 from adnoun.corpus.lexicon import commonest_tags
 from adnoun.corpus.tokens import Tokens
 from adnoun.corpus.word_classes import CLASS_OF_WORD, abilities
 from adnoun.settings.language import ENGLISH
-from adnoun.words import plain, without_ae_oe
 
 # Until about 1640, v began a word and u stood inside it, whatever the sound; i did for j, and vv for w.
 _OLD_LETTER = re.compile(r"(vv|^v(?=[^aeiouy])|(?<=[a-z])u(?=[aeiouy])|i(?=[aeou]))")

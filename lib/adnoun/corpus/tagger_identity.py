@@ -5,8 +5,8 @@ import os
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 
+from adnoun.io.listing.walking import InputFile, expand
 from adnoun.settings.corpus import CorpusSettings
-from adnoun.walking import InputFile, expand
 
 
 def tagger_versions(settings: CorpusSettings) -> dict[str, str]:

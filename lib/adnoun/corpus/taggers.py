@@ -3,7 +3,7 @@
 from functools import cache
 from importlib.metadata import entry_points
 
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
 from adnoun.settings.language import ENGLISH
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
-from adnoun import ragged
+from adnoun.core import ragged
 from adnoun.corpus.typography import HIDES_WORDS, without_typography
 
 # Those that stand before a name or a number, and so end no sentence.

@@ -7,8 +7,8 @@ from typing import Any
 
 from nltk import tgrep
 
+from adnoun.core.errors import UserError
 from adnoun.corpus.tagsets import universal
-from adnoun.errors import UserError
 
 _IN_NOUN_PHRASE = "> /^(NP|NML|NX|WHNP)/ $.. /^(NNS?$|NML|NX)/"
 # An adjective, alone or in an adjective phrase, before a noun of the same noun phrase.

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import regex
 
+from adnoun.core.words import INVISIBLE, normalise, plain
 from adnoun.corpus.lexicon import commonest_tags
-from adnoun.words import INVISIBLE, normalise, plain
 
 # The typography that changes where tokens start and end. Long s does so in abbreviations.
 HIDES_WORDS = re.compile(f"[_*ſ{INVISIBLE}]")

@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 
-from adnoun import ragged
-from adnoun.periods import Periods
+from adnoun.core import ragged
+from adnoun.core.periods import Periods
 
 ROWS_BEFORE_SUMMING = 2_000_000
 

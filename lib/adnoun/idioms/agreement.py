@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 from scipy.stats import rankdata
 
+from adnoun.core.correlation import spearman
 from adnoun.corpus.tagging import annotate
-from adnoun.correlation import spearman
 from adnoun.idioms.inputs import WHOLE_FILE, Label, Rating
 from adnoun.idioms.occurrences import OccurrenceFinder
 from adnoun.idioms.score import Scorer

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from adnoun.compiled import kernel
+from adnoun.core.compiled import kernel
 from adnoun.idioms.gibbs import State
 from adnoun.idioms.simd import CHAINS, load, split, spread, store, uniform, where
 

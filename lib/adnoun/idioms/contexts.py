@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun import ragged
-from adnoun.fingerprint import scrambled
+from adnoun.core import ragged
+from adnoun.core.fingerprint import scrambled
 from adnoun.idioms.documents import Documents
 from adnoun.idioms.vocabulary import IdiomVocabulary
 

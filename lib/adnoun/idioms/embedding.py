@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from adnoun.compiled import kernel
+from adnoun.core.compiled import kernel
 from adnoun.idioms.documents import Documents
 from adnoun.idioms.vocabulary import IdiomVocabulary
 from adnoun.vectors.ppmi import positive_pmi

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adnoun.compiled import kernel
+from adnoun.core.compiled import kernel
 from adnoun.idioms.simd import CHAINS, load, spread, store, uniform, where
 
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from adnoun.core.errors import UserError
+from adnoun.core.words import tidy_phrase
 from adnoun.corpus.tagging import annotate
-from adnoun.errors import UserError
 from adnoun.idioms.contexts import embedding_text, groups
 from adnoun.idioms.documents import Documents
 from adnoun.idioms.occurrences import TALLIED_BY, OccurrenceFinder
@@ -20,7 +21,6 @@ from adnoun.idioms.usages import score_usages
 from adnoun.idioms.vocabulary import IdiomVocabulary, count_words
 from adnoun.idioms.word_model import WORD_FITS, fit_word
 from adnoun.settings.idioms import IdiomsSettings
-from adnoun.words import tidy_phrase
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import NamedTuple, Self
 
-from adnoun import files
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
+from adnoun.core.urls import redact
+from adnoun.core.words import normalise, tidy_phrase
+from adnoun.io import files
+from adnoun.io.listing.walking import expand
+from adnoun.io.tables import place, read_table, read_words
 from adnoun.settings.idioms import IdiomsSettings
-from adnoun.tables import place, read_table, read_words
-from adnoun.walking import expand
-from adnoun.words import normalise, tidy_phrase
 
 WHOLE_FILE = "all"
 # Not 0 and 1, which mean literal in some data sets and idiomatic in others.
@@ -69,14 +70,14 @@ def read_phrases(uri: str, encoding: str) -> list[str]:
     entries = read_words(uri, encoding)
     entries = entries[1:] if entries[:1] in (["phrase"], ["phrases"]) else entries
     if not entries:
-        raise UserError(f"{files.redact(uri)} lists no phrases. Write one phrase of two words on each line.")
+        raise UserError(f"{redact(uri)} lists no phrases. Write one phrase of two words on each line.")
     for entry in entries:
         if len(tidy_phrase(entry).split()) != 2:
             with files.open_text(uri, encoding) as stream:
                 lines = (
                     n for n, line in enumerate(stream, 1) if normalise(line).strip(' \t\r\n",;') == entry
                 )
-                where = place(uri, line) if (line := next(lines, 0)) else files.redact(uri)
+                where = place(uri, line) if (line := next(lines, 0)) else redact(uri)
             raise UserError(
                 f'{where}: "{entry[:80]}" is not a phrase of two words. Remove it or comment it out.'
             )

@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun import ragged
+from adnoun.core import ragged
+from adnoun.core.words import normalise, normalise_array
 from adnoun.corpus.lemmas import lemma
 from adnoun.corpus.phrases import PhraseFinder
 from adnoun.idioms.contexts import CONTEXT, cut
 from adnoun.idioms.vocabulary import QUOTES, IdiomVocabulary
-from adnoun.words import normalise, normalise_array
 
 _SENTENCE = pa.schema(
     {"sentence_id": pa.int64(), "document": pa.string(), "year": pa.int32(), "text": pa.string()}

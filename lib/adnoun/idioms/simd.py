@@ -17,7 +17,7 @@ from llvmlite import ir
 from numba import extending, types
 from numba.extending import models, overload, register_model
 
-from adnoun.compiled import aligned_zeros
+from adnoun.core.compiled import aligned_zeros
 
 CHAINS = 8
 

@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
+from adnoun.core.words import normalise
 from adnoun.corpus.lemmas import lemma
 from adnoun.idioms.contexts import sentence_draws, word_rows
 from adnoun.idioms.occurrences import PhraseForms
 from adnoun.idioms.senses import Priors
 from adnoun.idioms.vocabulary import IdiomVocabulary
 from adnoun.settings.idioms import IdiomsSettings
-from adnoun.words import normalise
 
 
 @dataclass(frozen=True)

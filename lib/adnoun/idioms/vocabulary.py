@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun import ragged
-from adnoun.errors import NotEnoughData
+from adnoun.core import ragged
+from adnoun.core.errors import NotEnoughData
 
 SIZE = 40_000
 MIN_COUNT = 2

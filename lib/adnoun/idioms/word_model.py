@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 
-from adnoun import ragged
+from adnoun.core import ragged
 from adnoun.idioms.contexts import Contexts, among
 from adnoun.idioms.directions import DIRECTION, NO_DIRECTION, Direction
 from adnoun.idioms.occurrences import PhraseForms

@@ -4,8 +4,8 @@ import codecs
 import re
 from enum import Enum
 
-from adnoun.decompression import Damaged
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
+from adnoun.io.decompression import Damaged
 from adnoun.ngrams.google import NO_TAGS_IN_2009
 
 HEAD_BYTES = 1 << 16

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from string import ascii_lowercase, digits
 
-from adnoun.errors import UserError
-from adnoun.wording import did_you_mean
+from adnoun.core.errors import UserError
+from adnoun.core.wording import did_you_mean
 
 BASE_URL = "https://storage.googleapis.com/books/ngrams/books"
 INDEX_2012 = "datasetsv2.html"

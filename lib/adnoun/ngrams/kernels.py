@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from adnoun.compiled import kernel
+from adnoun.core.compiled import kernel
 
 _intrinsic: Any = intrinsic  # its stub does not know that callers leave out the first parameter
 # Without numba's runtime, passing an array costs no reference counting.

@@ -8,31 +8,32 @@ from typing import Any
 
 import pyarrow as pa
 
-from adnoun.decompression import Damaged, decompressed
-from adnoun.errors import UserError
-from adnoun.files import redact
+from adnoun.core.errors import UserError
+from adnoun.core.pair_batches import SCHEMA, Facts, tallied
+from adnoun.core.urls import redact
+from adnoun.core.words import normalise
+from adnoun.io.decompression import Damaged, decompressed
+from adnoun.io.web.retries import RetryPolicy
+from adnoun.io.web.transfer import Transfer
 from adnoun.ngrams.formats import HEAD_BYTES, Format, identify, parse_totals
-from adnoun.pair_batches import SCHEMA, Facts, tallied
-from adnoun.transfer import Patience, Transfer
-from adnoun.words import normalise
 
 _MAX_TOTALS_BYTES = 1 << 20
 _FIRST_BYTES = 1 << 20
 _FIRST_RECORD = re.compile(r"\n([^ \t\n]+)_ADJ ([^ \t\n]+)_NOUN\t([0-9]{1,4})[\t,]([0-9]{1,15})[\t,]")
 
 
-def unpacked(uri: str, patience: Patience) -> "AbstractContextManager[io.BufferedReader[Any]]":
+def unpacked(uri: str, retry_policy: RetryPolicy) -> "AbstractContextManager[io.BufferedReader[Any]]":
     """A file's unpacked bytes, over a connection that may drop."""
-    return decompressed(Transfer(uri, patience), redact(uri))
+    return decompressed(Transfer(uri, retry_policy), redact(uri))
 
 
-def read_format(uri: str, patience: Patience) -> Format:
-    with unpacked(uri, patience) as stream:
+def read_format(uri: str, retry_policy: RetryPolicy) -> Format:
+    with unpacked(uri, retry_policy) as stream:
         return identify(redact(uri), stream.read(HEAD_BYTES))
 
 
-def read_totals(uri: str, patience: Patience) -> Facts:
-    with unpacked(uri, patience) as stream:
+def read_totals(uri: str, retry_policy: RetryPolicy) -> Facts:
+    with unpacked(uri, retry_policy) as stream:
         text = stream.read(_MAX_TOTALS_BYTES + 1)
     if len(text) > _MAX_TOTALS_BYTES or identify(redact(uri), text[:HEAD_BYTES]) != Format.TOTALS:
         raise UserError(f"{redact(uri)} is not a file of Google's yearly totals. Download it again.")
@@ -40,14 +41,14 @@ def read_totals(uri: str, patience: Patience) -> Facts:
 
 
 def read_shard(
-    uri: str, facts: Facts, years: tuple[int, int] | None, patience: Patience
+    uri: str, facts: Facts, years: tuple[int, int] | None, retry_policy: RetryPolicy
 ) -> Iterator[pa.RecordBatch]:
     """A shard's pairs. `facts` is filled only once the whole file has been read and found sound."""
     from adnoun.ngrams.scanner import Scanner  # numba is slow to import, and the driver never scans
 
     name = redact(uri)
     scanner = Scanner(name, years)
-    with unpacked(uri, patience) as stream:
+    with unpacked(uri, retry_policy) as stream:
         layout = identify(name, stream.peek(HEAD_BYTES))
         if layout == Format.EMPTY and isinstance(stream.raw, Transfer):
             raise Damaged(f"{name} is empty. Download it again.")
@@ -61,9 +62,9 @@ def read_shard(
     facts.update(tally, lines=scanner.lines, editions=editions, tagged=bool(scanner.editions))
 
 
-def first_pairs(uri: str, patience: Patience) -> pa.RecordBatch:
+def first_pairs(uri: str, retry_policy: RetryPolicy) -> pa.RecordBatch:
     """The first year of each pair's line near a shard's start. It checks nothing, and needs no numba."""
-    with unpacked(uri, patience) as stream:
+    with unpacked(uri, retry_policy) as stream:
         text = "\n" + stream.read(_FIRST_BYTES).decode("utf-8-sig", "replace")
     rows = [(normalise(m[1]), normalise(m[2]), int(m[3]), int(m[4])) for m in _FIRST_RECORD.finditer(text)]
     return pa.RecordBatch.from_struct_array(pa.array(rows, pa.struct(SCHEMA)))

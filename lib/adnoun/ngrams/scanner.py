@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun.decompression import Damaged
+from adnoun.core.words import normalise_array
+from adnoun.io.decompression import Damaged
 from adnoun.ngrams import kernels
 from adnoun.ngrams.kernels import LINES, ROWS, RUNS, V2_LINES, V3_LINES
-from adnoun.words import normalise_array
 
 # The buffer stays in a core's cache between inflating and scanning. It is also the longest line: Google's
 # longest are about 15 KB.

@@ -9,17 +9,19 @@ from fnmatch import fnmatchcase
 from itertools import combinations
 from urllib.parse import urlsplit
 
-from adnoun.content_ids import content_ids
-from adnoun.downloads import download, fetched_version
-from adnoun.errors import UserError
-from adnoun.files import fetched_path, is_fetched, is_remote, is_web, open_text, redact
-from adnoun.fingerprint import fingerprint
+from adnoun.core.errors import UserError
+from adnoun.core.fingerprint import fingerprint
+from adnoun.core.urls import is_remote, is_web, redact
+from adnoun.io.cache import fetched_path, is_fetched
+from adnoun.io.content_ids import content_ids
+from adnoun.io.files import open_text
+from adnoun.io.listing.skipping import Reason, Skipped, readable
+from adnoun.io.listing.walking import InputFile, expand, walk
+from adnoun.io.web.downloads import download, fetched_version
+from adnoun.io.web.transfer import Missing, Transfer, Unreachable
 from adnoun.ngrams import google
 from adnoun.ngrams.google import Corpus, GoogleFile
 from adnoun.settings.counts import CountsSettings
-from adnoun.skipping import Reason, Skipped, readable
-from adnoun.transfer import Missing, Transfer, Unreachable
-from adnoun.walking import InputFile, expand, walk
 
 _CONNECTIONS = 16
 
@@ -166,7 +168,7 @@ def _indexed(corpus: Corpus, counts: CountsSettings) -> list[GoogleFile]:
     purpose = f"That page says which shards {corpus} has. You can also list the shards in counts.sources."
     try:
         if is_web(page) and not is_fetched(page):
-            download(page, counts.patience)
+            download(page, counts.retry_policy)
         with open_text(page, "latin-1") as text:
             files = corpus.listed_files(text.read())
     except UserError as error:
@@ -234,7 +236,7 @@ def _described(sources: list[Source], counts: CountsSettings) -> list[Source]:
         try:
             if host in silent_hosts:
                 raise UserError(f"Cannot read {source.name}: its host does not answer.")
-            file = Transfer(source.location, counts.patience).describe()
+            file = Transfer(source.location, counts.retry_policy).describe()
         except UserError as error:
             if isinstance(error, Unreachable):
                 silent_hosts.add(host)

@@ -27,7 +27,7 @@ class Answer:
         return asdict(self)
 
     def _repr_html_(self) -> str:
-        from adnoun.templating import render
+        from adnoun.core.templating import render
 
         return render("answer.html", listings=self.listings())
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import pyarrow.compute as pc
 
+from adnoun.core.errors import UserError
 from adnoun.corpus.tagging import annotate
-from adnoun.errors import UserError
 from adnoun.idioms.occurrences import OccurrenceFinder
 from adnoun.idioms.score import SENTENCE_CUES, Scorer
 from adnoun.idioms.usages import score_occurrences

@@ -7,11 +7,11 @@ from typing import Any
 
 import pyarrow as pa
 
+from adnoun.core.wording import counted
 from adnoun.queries.answer import Answer, Listing
 from adnoun.queries.run_contents import facts, has
 from adnoun.queries.spelling import readings, typed, unknown
 from adnoun.queries.sql import Row, rows, select, stream
-from adnoun.wording import counted
 from adnoun.workspace import Run
 
 _SHOWN = ["sentence_id", "document", "position", "year", "text"]

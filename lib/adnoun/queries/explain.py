@@ -4,12 +4,12 @@ from collections import Counter
 from dataclasses import dataclass
 
 from adnoun.chaining.models.attribution import EXEMPLAR_BANDWIDTH, member_shares
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
+from adnoun.core.wording import counted
 from adnoun.queries.answer import Answer, Listing, during
 from adnoun.queries.run_contents import ChainingView, noun_vectors, period_of
 from adnoun.queries.spelling import counted_word
 from adnoun.queries.sql import rows, select
-from adnoun.wording import counted
 from adnoun.workspace import Run
 
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
+from adnoun.core.wording import counted
 from adnoun.queries.answer import Answer, Listing, span
 from adnoun.queries.run_contents import facts, has, period_of
 from adnoun.queries.senses import SenseShare, sense_shares
 from adnoun.queries.spelling import ROLES, counted_word, in_counts, typed, unknown, vocabulary
 from adnoun.queries.sql import rows, select
-from adnoun.wording import counted
 from adnoun.workspace import Run
 
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
+from adnoun.core.wording import counted, some
 from adnoun.queries.answer import Answer, Listing, during, span
 from adnoun.queries.run_contents import ChainingView, periods_of
 from adnoun.queries.spelling import counted_word
 from adnoun.queries.sql import rows, select
-from adnoun.wording import counted, some
 from adnoun.workspace import Run
 
 HIT = "\N{NO-BREAK SPACE}✓"

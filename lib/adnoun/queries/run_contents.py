@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun.errors import NotEnoughData, UserError
-from adnoun.periods import Periods, study_periods
+from adnoun.core.errors import NotEnoughData, UserError
+from adnoun.core.periods import Periods, study_periods
 from adnoun.queries.answer import span
 from adnoun.queries.spelling import one_of
 from adnoun.queries.sql import Row, stream, whole

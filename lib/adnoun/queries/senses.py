@@ -4,12 +4,12 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
+from adnoun.core.wording import counted
 from adnoun.queries.answer import Answer, Listing
 from adnoun.queries.run_contents import facts, has, period_of
 from adnoun.queries.spelling import modelled, readings, studied_phrase, typed
 from adnoun.queries.sql import rows
-from adnoun.wording import counted
 from adnoun.workspace import Run
 
 

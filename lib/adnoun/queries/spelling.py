@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
+from adnoun.core.wording import did_you_mean
+from adnoun.core.words import normalise, tidy_phrase
 from adnoun.queries.sql import rows, select
-from adnoun.wording import did_you_mean
-from adnoun.words import normalise, tidy_phrase
 from adnoun.workspace import Run
 
 ROLES = {"adjective": "ADJ", "noun": "NOUN"}

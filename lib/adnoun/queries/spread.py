@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adnoun.errors import NotEnoughData
+from adnoun.core.errors import NotEnoughData
 from adnoun.queries.history import first_partners
 from adnoun.queries.run_contents import load_facts, noun_vectors
 from adnoun.queries.spelling import counted_word

@@ -9,8 +9,8 @@ from typing import Any
 import pyarrow as pa
 from deltalake import QueryBuilder
 
-from adnoun.errors import UserError
-from adnoun.files import redact
+from adnoun.core.errors import UserError
+from adnoun.core.urls import redact
 from adnoun.workspace.records import Tables
 from adnoun.workspace.store import OUTPUT
 

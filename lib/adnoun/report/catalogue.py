@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from adnoun.errors import NotEnoughData, UserError
+from adnoun.core.errors import NotEnoughData, UserError
+from adnoun.core.wording import did_you_mean
 from adnoun.queries.run_contents import ChainingView
 from adnoun.queries.spread import spread
 from adnoun.report import chaining_charts, word_charts
 from adnoun.report.chart import Chart, file_name
 from adnoun.report.spread_map import spread_map
 from adnoun.report.summary import views
-from adnoun.wording import did_you_mean
 from adnoun.workspace import Run
 from adnoun.workspace.study_inputs import study_inputs
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
-from adnoun.errors import NotEnoughData
+from adnoun.core.errors import NotEnoughData
 from adnoun.queries.answer import span
 from adnoun.queries.run_contents import ChainingView
 from adnoun.queries.sql import Row

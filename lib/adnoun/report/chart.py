@@ -15,11 +15,11 @@ import pyarrow as pa
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from adnoun.errors import UserError
-from adnoun.export import as_csv
+from adnoun.core.errors import UserError
+from adnoun.io.export import as_csv
+from adnoun.io.saving import InputLister, no_inputs, refuse_folder, save
 from adnoun.queries.sql import Row
 from adnoun.report.fitting import box_for_any_font, fit_labels
-from adnoun.saving import InputLister, no_inputs, refuse_folder, save
 
 INK, MUTED, RULE = "#1f2328", "#6b7280", "#e5e7eb"
 # Okabe and Ito's colours, which colour-blind readers can tell apart.

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from adnoun.core.wording import counted, in_words
 from adnoun.queries.answer import during
 from adnoun.queries.run_contents import ChainingView, has, load_facts
 from adnoun.queries.sql import Row, rows, whole
-from adnoun.wording import counted, in_words
 from adnoun.workspace import Run
 from adnoun.workspace.facts import EmbedFacts, IdiomFacts, SurpriseFacts
 

@@ -12,8 +12,10 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from adnoun.errors import NotEnoughData, UserError
-from adnoun.files import is_remote
+from adnoun.core.errors import NotEnoughData, UserError
+from adnoun.core.templating import render
+from adnoun.core.urls import is_remote
+from adnoun.io.saving import refuse_folder, save
 from adnoun.queries.answer import Listing
 from adnoun.queries.run_contents import ChainingView, has, load_facts
 from adnoun.queries.senses import sense_shares
@@ -24,8 +26,6 @@ from adnoun.report.findings import findings, scope
 from adnoun.report.paper import beside_the_paper
 from adnoun.report.provenance import provenance
 from adnoun.report.summary import comparison_listings, score_listing, views
-from adnoun.saving import refuse_folder, save
-from adnoun.templating import render
 from adnoun.workspace import Run
 from adnoun.workspace.facts import IdiomFacts
 from adnoun.workspace.study_inputs import study_inputs

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
 from adnoun.queries.answer import Listing, stretch
 from adnoun.queries.predict import predict
 from adnoun.queries.run_contents import ChainingView, has, load_facts

@@ -1,11 +1,11 @@
 """A run's results as a few small tables, for the end of a command and for the report."""
 
-from adnoun.plan import STAGES
+from adnoun.core.wording import counted
+from adnoun.pipeline.plan import STAGES
 from adnoun.queries.answer import Listing, stretch
 from adnoun.queries.run_contents import ChainingView, has, load_facts
 from adnoun.queries.sql import Row, rows
 from adnoun.report.findings import is_thin
-from adnoun.wording import counted
 from adnoun.workspace import Run
 from adnoun.workspace.facts import IdiomFacts
 

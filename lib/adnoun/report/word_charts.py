@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
-from adnoun.errors import NotEnoughData
+from adnoun.core.errors import NotEnoughData
 from adnoun.queries.history import phrase_history
 from adnoun.queries.run_contents import facts, load_facts
 from adnoun.queries.senses import sense_shares

@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, model_validator
 
-from adnoun.errors import UserError
-from adnoun.urls import checked_url, is_remote, redact
-from adnoun.wording import did_you_mean
+from adnoun.core.errors import UserError
+from adnoun.core.urls import checked_url, is_remote, redact
+from adnoun.core.wording import did_you_mean
 
 
 class InputLocation(str):

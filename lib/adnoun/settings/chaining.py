@@ -13,9 +13,9 @@ from pydantic import (
     model_validator,
 )
 
+from adnoun.core.wording import did_you_mean
 from adnoun.settings.base import Location, Section
 from adnoun.settings.own_models import describe, find
-from adnoun.wording import did_you_mean
 
 BUILT_IN = ("baseline", "exemplar", "prototype", "progenitor", "k-nn", "ranker")
 SMALLEST_BANDWIDTH, LARGEST_BANDWIDTH = 1e-4, 1e4

@@ -12,9 +12,9 @@ from pydantic import (
     field_validator,
 )
 
+from adnoun.io.web.retries import RetryPolicy
 from adnoun.ngrams.google import BASE_URL
 from adnoun.settings.base import Encoding, Location, Resolved, Section, resolve
-from adnoun.transfer import Patience
 
 
 def _resolve_source(source: str, info: ValidationInfo) -> str:
@@ -47,8 +47,8 @@ class CountsSettings(Section):
     # How the sources are read. None of this changes what a source yields.
     mirror: Resolved = BASE_URL
     allow_missing: bool = False
-    retries: NonNegativeInt = Patience.retries
-    timeout: PositiveFloat = Patience.timeout
+    retries: NonNegativeInt = RetryPolicy.retries
+    timeout: PositiveFloat = RetryPolicy.timeout
     commit_seconds: NonNegativeFloat = 20
 
     @field_validator("years")
@@ -63,5 +63,5 @@ class CountsSettings(Section):
         return any(source.startswith("google:") for source in self.sources)
 
     @property
-    def patience(self) -> Patience:
-        return Patience(self.retries, self.timeout)
+    def retry_policy(self) -> RetryPolicy:
+        return RetryPolicy(self.retries, self.timeout)

@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from adnoun.errors import UserError
-from adnoun.files import open_text
+from adnoun.core.errors import UserError
+from adnoun.core.urls import checked_url, file_name, is_remote, redact, split_url
+from adnoun.io.files import open_text
 from adnoun.settings.base import Section
-from adnoun.settings.study import Settings
-from adnoun.urls import checked_url, file_name, is_remote, redact, split_url
+from adnoun.settings.top_level import Settings
 
 _Section = TypeVar("_Section", bound=Section)
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from adnoun.counting import Selection, summed
-from adnoun.errors import NotEnoughData
-from adnoun.pair_batches import SCHEMA
+from adnoun.core.errors import NotEnoughData
+from adnoun.core.pair_batches import SCHEMA
+from adnoun.counts.summing import Selection, summed
+from adnoun.counts.vocabulary import Vocabulary, study_vocabulary
 from adnoun.stages.job import Job
 from adnoun.stages.overlaps import refuse_counts_of_the_texts
-from adnoun.vocabulary import Vocabulary, study_vocabulary
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame

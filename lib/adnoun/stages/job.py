@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from adnoun.console import log, printable
-from adnoun.files import redact
-from adnoun.fingerprint import fingerprint
-from adnoun.periods import Periods, study_periods
+from adnoun.core.console import log, printable
+from adnoun.core.fingerprint import fingerprint
+from adnoun.core.periods import Periods, study_periods
+from adnoun.core.urls import redact
 from adnoun.settings import Settings
-from adnoun.stages.engine import Engine, map_batches, read_frame
-from adnoun.stages.progress import Advance, progress
-from adnoun.stages.table_files import read_share
+from adnoun.spark.engine import Engine, map_batches, read_frame
+from adnoun.spark.progress import Advance, progress
+from adnoun.spark.table_files import read_share
 from adnoun.workspace import Output, Workspace
 from adnoun.workspace.lease import Lease
 from adnoun.workspace.records import PART, Tables
@@ -73,7 +73,9 @@ class Job:
             return [source for source, (start, end) in spans if start < first or end > last]
 
         years = (year for year, _ in facts["years"])
-        return study_periods(years, self.settings.window, self.settings.chaining.period_length, sources_outside)
+        return study_periods(
+            years, self.settings.window, self.settings.chaining.period_length, sources_outside
+        )
 
     def require_visible(self, uris: Iterable[str]) -> None:
         """Stop at once if the executors cannot see a local path."""

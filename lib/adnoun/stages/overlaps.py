@@ -10,19 +10,19 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from adnoun.count_tables import read_counts, within_years
-from adnoun.errors import UserError
-from adnoun.files import filesystem
+from adnoun.core.errors import UserError
+from adnoun.core.pair_batches import SCHEMA, Facts
+from adnoun.core.wording import indented, some
+from adnoun.counts.count_tables import read_counts, within_years
+from adnoun.counts.overlap.search import Counted, Overlap, find_overlaps
+from adnoun.io.files import filesystem
 from adnoun.ngrams.formats import Format
 from adnoun.ngrams.google import recognise
 from adnoun.ngrams.reading import first_pairs, read_format
 from adnoun.ngrams.sources import Source
-from adnoun.overlap.search import Counted, Overlap, find_overlaps
-from adnoun.pair_batches import SCHEMA, Facts
 from adnoun.settings.counts import CountsSettings
-from adnoun.stages.ingest_files import PAIRS
+from adnoun.stages.ingest.one_source import PAIRS
 from adnoun.stages.job import Job
-from adnoun.wording import indented, some
 from adnoun.workspace.store import OUTPUT
 
 # So many stored rows, or sources, are compared faster than a JVM starts.
@@ -111,15 +111,17 @@ def refuse_counts_of_the_texts(job: Job) -> None:
 
 def _may_hold_pairs(source: Source, counts: CountsSettings) -> bool:
     with suppress(UserError):  # reading the source will report it
-        return read_format(source.location, counts.patience) not in (Format.TOTALS, Format.EMPTY)
+        return read_format(source.location, counts.retry_policy) not in (Format.TOTALS, Format.EMPTY)
     return False
 
 
 def _first_rows(counts: CountsSettings, source: Source) -> list[pa.RecordBatch]:
     with suppress(UserError):  # reading the source will report it
-        layout = read_format(source.location, counts.patience)
+        layout = read_format(source.location, counts.retry_policy)
         if layout in (Format.SHARD_2012, Format.SHARD_2020):
-            return [within_years(first_pairs(source.location, counts.patience)[:_FIRST_ROWS], counts.years)]
+            return [
+                within_years(first_pairs(source.location, counts.retry_policy)[:_FIRST_ROWS], counts.years)
+            ]
         if layout == Format.OTHER and (source.size is None or source.size > _SMALL_TABLE_BYTES):
             with closing(read_counts(source.location, counts.encoding)) as batches:
                 first = within_years(next(batches)[:_FIRST_ROWS], counts.years)

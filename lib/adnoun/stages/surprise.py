@@ -4,7 +4,7 @@ import pyarrow.compute as pc
 
 from adnoun.chaining.evaluation.rows import as_table
 from adnoun.chaining.surprise import FEWEST_PAIRS, correlations, with_compositionality
-from adnoun.errors import NotEnoughData
+from adnoun.core.errors import NotEnoughData
 from adnoun.stages.job import Job
 from adnoun.workspace.facts import ChainFacts, SurpriseFacts
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from adnoun.archives import Member, members
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
+from adnoun.core.wording import in_words
+from adnoun.core.years import years_in_name
+from adnoun.io.listing.archives import Member, members
 from adnoun.vectors.formats import read_vectors
 from adnoun.vectors.space import Vectors
-from adnoun.wording import in_words
-from adnoun.years import years_in_name
 
 _COMPRESSION = re.compile(r"\.(gz|bz2|xz|zst)$")
 _SUFFIXES = (

@@ -9,11 +9,11 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from adnoun.archives import Member
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
+from adnoun.core.words import normalise
+from adnoun.io.listing.archives import Member
 from adnoun.vectors import pickles
 from adnoun.vectors.space import Vectors
-from adnoun.words import normalise
 
 MAX_DIMENSIONS = 10_000
 _MAX_LINE_BYTES = 1 << 20

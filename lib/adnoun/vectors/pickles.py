@@ -6,7 +6,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
 
 
 class Described:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import linalg
 from scipy.sparse import csr_array
 
-from adnoun.compiled import aligned_zeros, kernel
+from adnoun.core.compiled import aligned_zeros, kernel
 
 _STEPS = 4
 _JITTER = 1e-4

@@ -13,9 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from adnoun import ragged
-from adnoun.fingerprint import scrambled
-from adnoun.periods import Periods
+from adnoun.core import ragged
+from adnoun.core.fingerprint import scrambled
+from adnoun.core.periods import Periods
 
 SENTENCES = pa.schema({"key": pa.uint64(), "words": pa.large_list(pa.int32())})
 

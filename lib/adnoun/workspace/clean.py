@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from adnoun.errors import UserError
-from adnoun.files import redact
-from adnoun.ownership import is_data_file, is_key_folder
+from adnoun.core.errors import UserError
+from adnoun.core.urls import redact
+from adnoun.io.ownership import is_data_file, is_key_folder
 from adnoun.workspace.lease import Lease
 from adnoun.workspace.records import PART, Output, Run
 from adnoun.workspace.store import OUTPUT, TableStore

@@ -16,9 +16,9 @@ from typing import Self
 
 import psutil
 
-from adnoun.errors import UserError
-from adnoun.files import redact
-from adnoun.ownership import LEASES, could_be_lease, first_bytes, is_lease
+from adnoun.core.errors import UserError
+from adnoun.core.urls import redact
+from adnoun.io.ownership import LEASES, could_be_lease, first_bytes, is_lease
 from adnoun.workspace.store import TableStore
 
 RENEW_SECONDS = 10

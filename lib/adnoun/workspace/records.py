@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 import pyarrow as pa
 
-from adnoun.errors import UserError
-from adnoun.urls import is_remote, redact, redact_values
-from adnoun.wording import did_you_mean
+from adnoun.core.errors import UserError
+from adnoun.core.urls import is_remote, redact, redact_values
+from adnoun.core.wording import did_you_mean
 from adnoun.workspace.store import TableStore
 from adnoun.workspace.stored_rows import StoredRows
 

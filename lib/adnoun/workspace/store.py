@@ -11,9 +11,10 @@ from deltalake import DeltaTable, WriterProperties, write_deltalake
 from deltalake.exceptions import DeltaError, TableNotFoundError
 from deltalake.transaction import AddAction
 
-from adnoun.errors import UserError
-from adnoun.files import filesystem, is_remote, redact
-from adnoun.ownership import (
+from adnoun.core.errors import UserError
+from adnoun.core.urls import is_remote, redact
+from adnoun.io.files import filesystem
+from adnoun.io.ownership import (
     DELTA_LOG,
     LEDGER_COLUMNS,
     TABLE_MARKER,

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from adnoun.errors import UserError
-from adnoun.files import is_remote
+from adnoun.core.errors import UserError
+from adnoun.core.urls import is_remote
 from adnoun.workspace.workspace import Workspace
 
 
@@ -21,8 +21,8 @@ def study_inputs(uri: str, conf: str | None, search_folders: bool) -> Iterator[s
     """
     from pydantic import ValidationError
 
+    from adnoun.io.listing.walking import expand
     from adnoun.settings import load_settings
-    from adnoun.walking import expand
 
     workspace = Workspace(uri)
     yield from files_read(workspace)

@@ -7,7 +7,7 @@ import pytest
 
 from adnoun.chaining.in_memory import evaluate
 from adnoun.chaining.models.attribution import member_shares
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
 from adnoun.vectors.space import Vectors
 from support.chaining_histories import dated, grow
 from support.chaining_reference import Reference

@@ -3,7 +3,7 @@
 from adnoun.chaining.models import Model
 from adnoun.chaining.models.paper import Baseline, Exemplar, Neighbours, Progenitor, Prototype
 from adnoun.chaining.ranker.model import Ranker
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
 from adnoun.settings.chaining import ChainingSettings, OwnModel
 
 _CLASSES = {kind.name: kind for kind in (Baseline, Exemplar, Prototype, Progenitor, Ranker)}

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adnoun.chaining.evaluation.questions import Question
-from adnoun.compiled import kernel
+from adnoun.core.compiled import kernel
 
 
 class Outcome(NamedTuple):

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from adnoun.errors import NotEnoughData, UserError
-from adnoun.periods import Periods
+from adnoun.core.errors import NotEnoughData, UserError
+from adnoun.core.periods import Periods
 from adnoun.settings.chaining import ChainingSettings
 
 

@@ -13,7 +13,7 @@ from adnoun.chaining.evaluation.questions import Question
 from adnoun.chaining.models import Model
 from adnoun.chaining.models.block import Block
 from adnoun.chaining.models.past import Past
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
 
 
 class QuestionKey(NamedTuple):

@@ -15,7 +15,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from adnoun.compiled import aligned_zeros, kernel
+from adnoun.core.compiled import aligned_zeros, kernel
 
 TILE_WIDTH = 32
 # Unit vectors lie at most this far apart, squared, with room for rounding.

@@ -14,7 +14,7 @@ from adnoun.chaining.models.block import Block
 from adnoun.chaining.models.paper import Exemplar, centres
 from adnoun.chaining.models.similarity import log_similarity_sums
 from adnoun.chaining.ranker.factors import Floats, logistic_factors, spectral_factors
-from adnoun.compiled import kernel
+from adnoun.core.compiled import kernel
 
 _NEIGHBOURS, _NEAREST = 48, 10
 _ROUGH_BANDWIDTH = 0.06

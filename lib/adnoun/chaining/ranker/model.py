@@ -15,7 +15,7 @@ from adnoun.chaining.models.past import Past, PeriodIndex
 from adnoun.chaining.ranker.factors import Floats
 from adnoun.chaining.ranker.features import BlockFeatures, PeriodFeatures, period_features
 from adnoun.chaining.ranker.network import Network
-from adnoun.compiled import kernel
+from adnoun.core.compiled import kernel
 from adnoun.counts.by_period import CountsByPeriod
 
 # A noun's shortlist has this many adjectives, and some more for each of the set's that it already took.

@@ -11,14 +11,14 @@ from urllib.parse import unquote
 
 from lxml import etree
 
+from adnoun.core.errors import UserError
+from adnoun.core.years import year_in_header
 from adnoun.corpus.fields import language_code
 from adnoun.corpus.readers.pages import MAX_BYTES, before_e_books, decode_page, read_page, read_whole
 from adnoun.corpus.readers.refused import refusal
 from adnoun.corpus.readers.text import in_pieces, of_file
 from adnoun.corpus.records import Layout, Passage, Source
-from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
-from adnoun.years import year_in_header
 
 _EVENT = "{http://www.idpf.org/2007/opf}event"
 _WORD_CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}

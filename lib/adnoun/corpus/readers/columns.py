@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Mapping
 from itertools import pairwise
 
+from adnoun.core.wording import some
 from adnoun.corpus.readers.vertical import STRUCTURE, cells_of
 from adnoun.corpus.records import Layout, LineError
 from adnoun.corpus.tagsets import best_tagset, mapped, universal
 from adnoun.settings.corpus import CorpusSettings
-from adnoun.wording import some
 
 ENOUGH = 0.8  # of the tags must be known for a file to count as tagged
 _MAPPED = 0.1  # of the tags must be in corpus.tags, which need name only adjectives and nouns

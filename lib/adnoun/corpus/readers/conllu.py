@@ -5,12 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from adnoun.core.errors import UserError
 from adnoun.corpus.fields import language_code, stated_date, stated_language
 from adnoun.corpus.readers.columns import ENOUGH, judge_tags
 from adnoun.corpus.readers.pieces import BLANK_LINE, after_last, pieces, sections
 from adnoun.corpus.records import Layout, LineError, Passage, Sentence, Source
 from adnoun.corpus.tagsets import SETTLED, best_tagset, universal
-from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
 
 _COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from adnoun.core.errors import UserError
 from adnoun.corpus.readers import conllu, tagged, trees
 from adnoun.corpus.readers.columns import is_in_columns, judge_tags, unknown_tags, vertical_layout
 from adnoun.corpus.readers.refused import kind_by_start, kind_by_suffix, refusal
@@ -10,7 +11,6 @@ from adnoun.corpus.readers.tei_text import TAG_ATTRIBUTES, UNIVERSAL_IN_MSD
 from adnoun.corpus.readers.text import TAG, TEXT_ID
 from adnoun.corpus.records import Layout, Source
 from adnoun.corpus.tagsets import TAGSETS
-from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
 
 _SUFFIXES = {

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from adnoun.core.errors import UserError
 from adnoun.corpus.fields import ID_FIELDS, find_field, stated_date, stated_language
 from adnoun.corpus.records import LineError, Passage, Source
-from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
 
 _DOCUMENTS = ("text", "doc")

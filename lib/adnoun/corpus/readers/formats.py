@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from adnoun import files
+from adnoun.core.errors import UserError
+from adnoun.core.years import year_in_header
 from adnoun.corpus.fields import UNKNOWN, stated_date, stated_language
 from adnoun.corpus.readers import books, conllu, pages, rows, tagged, text, trees, vertical, xml
 from adnoun.corpus.readers.detection import binary_layout, text_layout
@@ -14,9 +15,8 @@ from adnoun.corpus.readers.tidying import tidied
 from adnoun.corpus.records import Cutter, Layout, LineError, Parser, Passage, Sentence, Source
 from adnoun.corpus.sources import HEAD_BYTES
 from adnoun.corpus.tagsets import LANGUAGE_OF_TAGSET
-from adnoun.errors import UserError
+from adnoun.io import files
 from adnoun.settings.corpus import CorpusSettings
-from adnoun.years import year_in_header
 
 CUTTERS: dict[str, Cutter] = {
     "text": text.cut,

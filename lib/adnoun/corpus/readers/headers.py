@@ -4,7 +4,7 @@ import html
 import re
 from typing import NamedTuple
 
-from adnoun.tables import column_key
+from adnoun.io.tables import column_key
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n((?:.*\n){1,500}?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _ELEMENT = re.compile(

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping
 
 from lxml import etree
 
+from adnoun.core.errors import UserError
+from adnoun.core.years import year_in_header
 from adnoun.corpus.fields import language_code
 from adnoun.corpus.readers.text import in_pieces, of_file
 from adnoun.corpus.records import Layout, Passage, Source
-from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
-from adnoun.years import year_in_header
 
 MAX_BYTES = 128 << 20  # of a page, or of a book's text once it is unpacked
 _FIRST_E_BOOKS = 1990

@@ -2,7 +2,7 @@
 
 import re
 
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
 
 _SUFFIXES = {
     "a PDF file": "pdf",

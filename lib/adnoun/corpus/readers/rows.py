@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from adnoun.core.errors import UserError
 from adnoun.corpus.fields import ID_FIELDS, UNKNOWN, find_field, stated_date, stated_language
 from adnoun.corpus.readers.text import raw_passages
 from adnoun.corpus.records import Layout, LineError, Passage, Source
-from adnoun.errors import UserError
+from adnoun.io.tables import read_table
 from adnoun.settings.corpus import CorpusSettings
-from adnoun.tables import read_table
 
 _LONGEST_RECORD = 1 << 28
 _HALF_A_CHARACTER = re.compile(r"\\u[dD][89a-fA-F]")

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
+from adnoun.core.years import year_in_header
 from adnoun.corpus.fields import UNKNOWN, language_code
-from adnoun.years import year_in_header
 
 # Where a header says when its text was written or first printed, best first.
 _WRITTEN = (

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from adnoun.core.years import year_in_header
 from adnoun.corpus.fields import UNKNOWN
 from adnoun.corpus.readers.columns import judge_tags
 from adnoun.corpus.readers.pieces import pieces
 from adnoun.corpus.records import MAX_DEPTH, Layout, LineError, Passage, Sentence, Source
 from adnoun.settings.corpus import CorpusSettings
-from adnoun.years import year_in_header
 
 BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 _COMMENT = re.compile(r"^(?:\*x\*|#|;;|%%).*|^/~?\*(?s:.{0,20000}?)\*~?/", re.MULTILINE)

@@ -9,7 +9,7 @@ from itertools import groupby
 from adnoun.corpus.readers.elements import marked_documents
 from adnoun.corpus.readers.pieces import BLANK_LINE, LINE_END, after_last, pieces
 from adnoun.corpus.records import UNTAGGED, Layout, Passage, Sentence, Source
-from adnoun.delimited import split_row
+from adnoun.io.delimited import split_row
 from adnoun.settings.corpus import CorpusSettings
 
 STRUCTURE = re.compile(r"<(?:[/?!]?([A-Za-z][\w:.-]*)(?:[ /][^\t]*)?|!--.*)>(?:\t|$)")

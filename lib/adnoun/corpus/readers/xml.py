@@ -9,6 +9,7 @@ from typing import Any
 
 from lxml import etree
 
+from adnoun.core.errors import UserError
 from adnoun.corpus.fields import language_code
 from adnoun.corpus.readers import tei_header
 from adnoun.corpus.readers.tei_header import name_of
@@ -16,7 +17,6 @@ from adnoun.corpus.readers.tei_text import ALTERNATIVES, NOT_THE_TEXT, UNITS, Wo
 from adnoun.corpus.readers.text import raw_passages
 from adnoun.corpus.readers.vertical import split_at_stops
 from adnoun.corpus.records import MAX_DEPTH, PASSAGE_SIZE, Layout, LineError, Passage, Sentence, Source
-from adnoun.errors import UserError
 from adnoun.settings.corpus import CorpusSettings
 
 _DOCUMENTS = {"bncDoc", "TEI", "TEI.2", "teiCorpus", "teiCorpus.2"}

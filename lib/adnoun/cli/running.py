@@ -1,0 +1,62 @@
+"""`run`, and one command a stage."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from adnoun.cli.options import Conf, Overrides
+from adnoun.cli.showing import print_results
+
+if TYPE_CHECKING:
+    from adnoun.settings import Settings
+
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would be read and built, and stop.")]
+HELP = {
+    None: "Run every stage that the settings call for and that is stale.",
+    "ingest": "Read ngram shards and count tables into pairs and counts.",
+    "corpus": "Read texts and treebanks into sentences and pairs.",
+    "embed": "Make or load each period's word vectors.",
+    "chain": "Predict each period's new adjective-noun pairs, and score the models.",
+    "idioms": "Find idioms, their usages and their words' senses.",
+}
+
+
+def stage_command(stage: str | None) -> Callable[..., None]:
+    def command(conf: Conf, overrides: Overrides = None, dry_run: DryRun = False) -> None:
+        from adnoun.settings import load_settings
+
+        settings = load_settings(conf, overrides or [])
+        if dry_run:
+            _preview(settings, stage)
+            return
+        from adnoun.pipeline.run import run_study
+
+        print_results(run_study(settings, stage), stage)
+
+    command.__doc__ = HELP[stage]
+    return command
+
+
+def _preview(settings: "Settings", stage: str | None) -> None:
+    from rich.filesize import decimal
+
+    from adnoun.cli.printing import print_rows
+    from adnoun.ngrams.sources import list_sources, survey
+    from adnoun.pipeline.plan import REVISIONS, plan, wanted
+    from adnoun.pipeline.status import step_states
+    from adnoun.stages.overlaps import without_identical
+    from adnoun.workspace import Workspace
+
+    workspace, chosen = Workspace.existing(settings.workspace), wanted(plan(settings), stage)
+    if "ingest" in chosen:
+        read = workspace.outputs() if workspace else {}
+        listed, _ = without_identical(settings.counts, list_sources(settings.counts, REVISIONS["ingest"]))
+        sources = survey(settings.counts, listed)
+        unread = [source for source in sources if source.key not in read]
+        print_rows([{"file": one.name, "bytes": one.size, "problem": one.problem or ""} for one in unread])
+        total = decimal(sum(source.size or 0 for source in unread))
+        unknown = sum(source.size is None for source in unread)
+        unsized = f", and {unknown} of unknown size" if unknown else ""
+        print(f"\nTo read: {len(unread)} of {len(sources)} files, {total}{unsized}.\n")
+    print_rows([state for state in step_states(settings, workspace) if state["step"] in chosen])

@@ -1,0 +1,127 @@
+"""Running a study: build each stale step, publish the run, log it."""
+
+import importlib
+import time
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+from adnoun.core.accidents import explain_accident
+from adnoun.core.console import log
+from adnoun.core.errors import NotEnoughData, UserError
+from adnoun.core.urls import is_remote
+from adnoun.pipeline.plan import REVISIONS, Step, is_brief, plan, wanted
+from adnoun.pipeline.reuse import StoredOutputs
+from adnoun.settings import Settings
+from adnoun.spark.engine import Engine
+from adnoun.spark.session import explain_failure
+from adnoun.stages.job import Job
+from adnoun.tracking.log import log_or_warn, prepare_tracking, tracking_uri
+from adnoun.workspace import Output, Run, Workspace
+from adnoun.workspace.lease import Lease
+from adnoun.workspace.records import now
+from adnoun.workspace.workspace import OUTPUTS, RUNS
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+
+def run_study(settings: Settings, stage: str | None = None, spark: "SparkSession | None" = None) -> Run:
+    """Bring a study, or a stage and what it needs, up to date. Spark starts only if there is work."""
+    steps = plan(settings, stage)
+    chosen = wanted(steps, stage)
+    workspace = Workspace(settings.workspace, create=True)
+    with Lease(workspace.store) as lease:
+        for ledger in (RUNS, OUTPUTS):  # a user's own table of that name stops the run before its work
+            workspace.store.claim(ledger)
+        execution = _Execution(settings, stage or "run", workspace, lease)
+        meanwhile = partial(prepare_tracking, workspace.uri) if settings.tracking.enabled else None
+        with Engine(settings, workspace.store, spark, is_brief(steps), meanwhile) as engine:
+            for step in steps:
+                if step.name in chosen:
+                    execution.bring_up_to_date(step, engine)
+        return execution.publish(steps)
+
+
+class _Execution:
+    """A run before it is published."""
+
+    def __init__(self, settings: Settings, command: str, workspace: Workspace, lease: Lease) -> None:
+        self.settings, self.command, self.workspace, self.lease = settings, command, workspace, lease
+        self.started = now()
+        self.stored = StoredOutputs(workspace, settings)
+        self.outputs: dict[str, Output] = {}
+
+    def bring_up_to_date(self, step: Step, engine: Engine) -> None:
+        upstream = {name: self.outputs[name] for name in step.needs}
+        if output := self.stored.current(step, upstream):
+            log.print(f"{step.name}: {'skipped' if output.skipped else 'current'}", style="dim")
+        else:
+            log.print(step.name, style="bold")
+            key = step.key({name: earlier.key for name, earlier in upstream.items()})
+            blank = Output(key, step.name, inputs=step.versions(), revision=REVISIONS[step.name])
+            blank.workspace = self.workspace.uri if not is_remote(self.workspace.uri) else None
+            job = Job(self.settings, self.workspace, self.lease, engine, upstream, blank)
+            try:
+                _build(step, job)
+                if not job.output.missing:
+                    step.require_unchanged_inputs()
+                self.lease.check()
+                [output] = self.workspace.record([job.output])
+            except BaseException as error:
+                explained = explain_failure(error) or explain_accident(error)
+                self._publish_failure(step, explained or error)
+                if explained:
+                    raise explained from None
+                raise
+        self.outputs[step.name] = output
+
+    def publish(self, steps: list[Step]) -> Run:
+        # A single stage's run also shows the study's other results, where they are current.
+        outputs = self.stored.all_current(steps, self.outputs)
+        if latest := _latest_if_same(self.workspace, self.settings, outputs):
+            if self.settings.tracking.enabled:
+                with suppress(UserError):
+                    tracking_uri(self.workspace.uri)  # tells a moved workspace's database where it now is
+            return latest
+        self.lease.check()
+        run = self.workspace.publish(self.settings.public(), self.command, outputs, self.started)
+        if self.settings.tracking.enabled:
+            log_or_warn(run)
+        return run
+
+    def _publish_failure(self, step: Step, error: BaseException) -> None:
+        reason = (str(error).strip() or type(error).__name__)[:2000]
+        # On a full disk even this may fail, and the cause matters more.
+        with suppress(Exception):
+            self.lease.check()
+            settings = self.settings.public()
+            self.workspace.publish(settings, self.command, self.outputs, self.started, reason, step.name)
+
+
+def _build(step: Step, job: Job) -> None:
+    """Fill the job's output, or mark it as skipped if the step is optional and the data cannot feed it."""
+    began, output = time.monotonic(), job.output
+    starved = next((earlier.skipped for earlier in job.upstream.values() if earlier.skipped), None)
+    try:
+        if starved:
+            raise NotEnoughData(starved)
+        importlib.import_module(f"adnoun.stages.{step.name}").build(job)
+    except Exception as error:
+        failure = explain_failure(error)
+        if not (step.optional and isinstance(failure, NotEnoughData)):
+            raise
+        output.tables, output.skipped = {}, str(failure)
+        if not starved:
+            job.note(f"Skipped the step {step.name}. {failure}")
+    output.seconds, output.created = time.monotonic() - began, now()
+    log.print("  skipped" if output.skipped else f"  done in {output.seconds:.1f} s", style="dim")
+
+
+def _latest_if_same(workspace: Workspace, settings: Settings, outputs: dict[str, Output]) -> Run | None:
+    """The latest run, if a new one would only repeat it."""
+    for latest in workspace.runs()[-1:]:
+        same = latest.outputs == outputs and latest.stored_settings == settings.public()
+        if same and latest.status == "finished":
+            return latest
+    return None

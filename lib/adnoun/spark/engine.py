@@ -1,0 +1,140 @@
+"""Spark for the length of one run: started on first use, and stopped if we started it."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import cached_property
+from itertools import chain
+from typing import TYPE_CHECKING, Self
+
+import pyarrow as pa
+
+from adnoun.core.errors import UserError
+from adnoun.core.urls import is_remote
+from adnoun.settings import Settings
+from adnoun.spark.session import RUN_PROPERTIES, hadoop_uri, is_single_machine, start_session
+from adnoun.workspace.store import OUTPUT, TableStore
+from adnoun.workspace.workspace import MARKER
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame, SparkSession
+
+
+def read_frame(spark: "SparkSession", store: TableStore, table: str, keys: Sequence[str]) -> "DataFrame":
+    """Some outputs' rows of a table. Reading Delta's log in Python saves Spark a job for each read."""
+    from pyspark.sql.types import StructType
+
+    uris, columns = store.snapshot(table, keys)
+    schema = StructType.fromJson(columns)
+    if not uris:
+        return spark.createDataFrame([], schema)
+    return spark.read.schema(schema).parquet(*map(hadoop_uri, uris))
+
+
+def map_batches(
+    frame: "DataFrame",
+    function: Callable[[pa.RecordBatch], pa.Table | pa.RecordBatch],
+    schema: pa.Schema,
+    expand: Callable[[pa.RecordBatch], Iterable[pa.RecordBatch]] = lambda batch: [batch],
+) -> "DataFrame":
+    """The rows that `function` makes of each batch of a frame, or of the batches that these `expand` to."""
+    from pyspark.sql.pandas.types import from_arrow_schema
+
+    def each(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in chain.from_iterable(map(expand, batches)):
+            yield from pa.table(function(batch)).to_batches()
+
+    return frame.mapInArrow(each, from_arrow_schema(schema))
+
+
+class Engine:
+    """A context manager around the user's session, or around one of our own.
+
+    The driver would idle while our own starts, so it does `meanwhile`, whose failure is ignored.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        store: TableStore,
+        spark: "SparkSession | None" = None,
+        is_brief: bool = False,
+        meanwhile: Callable[[], object] | None = None,
+    ) -> None:
+        self._settings, self._store, self._given = settings, store, spark
+        self._is_brief, self._meanwhile = is_brief, meanwhile
+        self._cleanup = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    @property
+    def is_started(self) -> bool:
+        return "spark" in self.__dict__
+
+    @cached_property
+    def spark(self) -> "SparkSession":
+        from pyspark.sql import SparkSession
+
+        spark = self._given or SparkSession.getActiveSession()
+        if spark is None:
+            with ThreadPoolExecutor(1) as thread:
+                if self._meanwhile:
+                    thread.submit(self._meanwhile)
+                spark = start_session(self._settings, self._is_brief)
+                self._cleanup.callback(spark.stop)
+            # On Ctrl-C, py4j logs a stack trace to the root logger before it raises.
+            logging.root.addFilter(_is_not_from_py4j)
+        properties = dict(RUN_PROPERTIES)
+        if self._settings.spark.partitions or is_single_machine(spark.sparkContext.master):
+            partitions = self._settings.spark.partitions or spark.sparkContext.defaultParallelism
+            properties["spark.sql.shuffle.partitions"] = str(partitions)
+        for name, value in properties.items():
+            self._set_for_run(spark, name, self._settings.spark.properties.get(name, value))
+        _require_visible(spark, [self._store.location(MARKER)])
+        return spark
+
+    def _set_for_run(self, spark: "SparkSession", name: str, value: object) -> None:
+        before = spark.conf.get(name, None)
+        spark.conf.set(name, str(value))
+        if before is None:
+            self._cleanup.callback(spark.conf.unset, name)
+        else:
+            self._cleanup.callback(spark.conf.set, name, before)
+
+    def require_visible(self, uris: Iterable[str]) -> None:
+        """Stop at once if the executors cannot see a local path."""
+        _require_visible(self.spark, uris)
+
+    def append(self, table: str, frame: "DataFrame") -> None:
+        """Commit rows that carry their output's key."""
+        writer = frame.write.format("delta").mode("append").option("mergeSchema", "true")
+        writer.partitionBy(OUTPUT).save(hadoop_uri(self._store.location(table)))
+
+
+def _is_not_from_py4j(record: logging.LogRecord) -> bool:
+    return record.module not in ("java_gateway", "clientserver")
+
+
+def _require_visible(spark: "SparkSession", uris: Iterable[str]) -> None:
+    context = spark.sparkContext
+    sizes = {uri: os.path.getsize(uri) for uri in uris if not is_remote(uri)}
+    if not sizes or is_single_machine(context.master):
+        return
+
+    def unseen(_: Iterable[int]) -> list[str]:
+        return [
+            path for path, size in sizes.items() if not os.path.exists(path) or os.path.getsize(path) != size
+        ]
+
+    tasks = 2 * context.defaultParallelism
+    if missing := context.parallelize(range(tasks), tasks).mapPartitions(unseen).collect():
+        raise UserError(
+            f"The executors cannot see {missing[0]}, a path on the driver's machine. "
+            "Put it on a file system that all machines share, or on an object store (s3://...)."
+        )

@@ -1,0 +1,52 @@
+"""A table's Parquet files, written and read by the tasks themselves.
+
+Turning rows into the JVM's form and back takes longer than most of our work on them. A file is no part of
+its table until the driver commits it, so the rows of a task that fails are never seen.
+"""
+
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from adnoun.io.files import filesystem
+from adnoun.io.tables import rows_a_batch
+from adnoun.workspace.store import OUTPUT, DataFile
+
+
+def write_file(table_uri: str, key: str, parts: Iterable[pa.Table | pa.RecordBatch]) -> DataFile | None:
+    """One file of an output's rows, if there are any. Spark may try a task twice, so its name is random."""
+    filled = (part for part in parts if len(part))
+    if (first := next(filled, None)) is None:
+        return None
+    fs, root = filesystem(table_uri)
+    name, rows = f"{OUTPUT}={key}/{uuid.uuid4()}.parquet", 0
+    path = f"{root}/{name}"
+    # Only the columns that readers filter on are worth statistics.
+    flat = [each.name for each in first.schema if each.name != "text" and not pa.types.is_nested(each.type)]
+    fs.makedirs(path.rpartition("/")[0], exist_ok=True)
+    try:
+        with (
+            fs.open(path, "wb") as file,
+            pq.ParquetWriter(file, first.schema, store_schema=False, write_statistics=flat) as writer,
+        ):
+            for part in chain([first], filled):
+                writer.write(part)
+                rows += len(part)
+    except Exception:
+        with suppress(OSError):
+            fs.rm_file(path)
+        raise
+    return DataFile(key, name, fs.size(path), rows)
+
+
+def read_share(uri: str, columns: list[str], share: int, shares: int) -> Iterator[pa.RecordBatch]:
+    """One of so many shares of a file's row groups."""
+    fs, path = filesystem(uri)
+    with fs.open(path, "rb") as stream:
+        file = pq.ParquetFile(stream, pre_buffer=False)
+        if groups := list(range(share, file.num_row_groups, shares)):
+            yield from file.iter_batches(rows_a_batch(file.metadata), groups, columns, use_threads=False)

@@ -1,0 +1,155 @@
+"""The step `ingest`: shards and count tables into `pairs`, and Google's yearly totals into `totals`.
+
+Each source is stored as a part, under a key that stands for its contents, so any later run of any study
+reuses it. This module decides what is still to be read and what counts; `ingest_tasks` does the reading.
+"""
+
+from collections import Counter
+
+import pyarrow as pa
+
+from adnoun.core.errors import UserError
+from adnoun.core.pair_batches import Facts
+from adnoun.core.wording import indented
+from adnoun.io.listing.skipping import Skipped, notes_on
+from adnoun.ngrams import google
+from adnoun.ngrams.formats import Format
+from adnoun.ngrams.reading import read_format, read_totals
+from adnoun.ngrams.sources import Source, list_sources, refuse_two_editions, survey
+from adnoun.stages.ingest.one_source import PAIRS, Outcome
+from adnoun.stages.ingest.tasks import commit, store_count_tables, store_shards
+from adnoun.stages.job import Job
+from adnoun.stages.overlaps import refuse_overlapping_starts, without_copies, without_identical
+
+
+def build(job: Job) -> None:
+    counts = job.settings.counts
+    skipped: list[Skipped] = []
+    listed = list_sources(counts, job.output.revision or 1, skipped)
+    sources, identical = without_identical(counts, listed)
+    for note in notes_on(skipped):
+        job.note(note)
+    finished = job.finished_parts(source.key for source in sources)
+    pending = survey(counts, (source for source in sources if source.key not in finished))
+    if finished and pending:
+        job.note(f"{len(finished):,} of {len(sources):,} sources were read before.")
+    if pending:
+        refuse_overlapping_starts(counts, sources)
+    problems = _read(job, pending, _editions(sources, finished))
+
+    finished = job.finished_parts(source.key for source in sources)
+    refuse_two_editions(_editions(sources, finished))
+    _account_for(job, problems, read=len(finished))
+    parts = {source: finished[source.key] for source in sources if source.key in finished}
+    counted, copies = without_copies(job, _without_repeated_totals(parts))
+    copies += [f"{own.name} is read in place of {own.replaces}" for own in counted if own.replaces]
+    if identical or copies:
+        job.note(f"Sources that are listed twice count once:{indented(identical + copies)}")
+    _explain_empty(job, counted)
+    job.use_parts(PAIRS, [source.key for source in counted if counted[source].get("rows")])
+    job.facts["totals"] = _write_totals(job, counted)
+    job.facts["sources"] = sum("rows" in facts for facts in counted.values())
+    for figure in ("rows", "matches"):
+        job.facts[figure] = sum(facts.get(figure, 0) for facts in counted.values())
+    if counts.years or counts.shards:
+        limits = [f"the years {counts.years[0]}-{counts.years[1]}"] if counts.years else []
+        limits += [f"Google's shards {', '.join(counts.shards)}"] if counts.shards else []
+        job.note(f"A trial: only {' of '.join(limits)} were read.")
+
+
+def _read(job: Job, pending: list[Source], editions: dict[int, str]) -> dict[Source, str]:
+    """Store what can be read, and return why the rest cannot."""
+    retry_policy = job.settings.counts.retry_policy
+    problems = {source: source.problem for source in pending if source.problem and not source.dispensable}
+    shards, tables, totals = [], [], []
+    for source in (source for source in pending if not source.problem):
+        try:
+            layout = _format_by_name(source) or read_format(source.location, retry_policy)
+            if layout == Format.TOTALS:
+                totals.append(Outcome(source, read_totals(source.location, retry_policy)))
+            elif layout in (Format.OTHER, Format.EMPTY):
+                tables.append(source)
+            else:
+                shards.append(source)
+                editions.setdefault(layout.value, source.name)
+        except UserError as error:
+            problems[source] = str(error)
+    refuse_two_editions(editions)
+    store_count_tables(job, tables)
+    commit(job, totals)
+    return problems | store_shards(job, shards)
+
+
+def _format_by_name(source: Source) -> Format | None:
+    """Spares the driver a look into each of Google's files. The task that reads one checks its content."""
+    if not source.google:
+        return None
+    return Format.TOTALS if source.google.key == google.TOTALS else Format(source.google.corpus.edition)
+
+
+def _editions(sources: list[Source], finished: dict[str, Facts]) -> dict[int, str]:
+    """The editions of Google Books among the finished sources, each with one of its files."""
+    return {
+        edition: source.name
+        for source in sources
+        for edition in finished.get(source.key, {}).get("editions", [])
+    }
+
+
+def _account_for(job: Job, problems: dict[Source, str], read: int) -> None:
+    """Fail for sources that could not be read, unless the user has accepted incomplete counts."""
+    if not problems:
+        return
+    listed = indented(sorted(problems.values()))
+    if not job.settings.counts.allow_missing:
+        kept = (
+            f"\nThe other {read:,} are stored: run again to read only these. To go on without them, with "
+            "incomplete counts, set counts.allow_missing = true."
+        )
+        raise UserError(f"{len(problems):,} of the sources could not be read:{listed}{kept if read else ''}")
+    job.mark_incomplete(source.name for source in problems)
+    job.note(f"The counts are incomplete. {len(problems):,} of the sources could not be read:{listed}")
+
+
+def _without_repeated_totals(parts: dict[Source, Facts]) -> dict[Source, Facts]:
+    """Equal files of yearly totals state the size of one corpus, whatever `counts.overlap` says."""
+    firsts: dict[object, Source] = {}
+    for source, facts in parts.items():
+        firsts.setdefault(str(facts["totals"]) if "totals" in facts else source, source)
+    return {source: parts[source] for source in firsts.values()}
+
+
+def _explain_empty(job: Job, parts: dict[Source, Facts]) -> None:
+    years = job.settings.counts.years
+    reasons = {}
+    for source, facts in parts.items():
+        if "totals" in facts:
+            continue
+        if not facts.get("tagged", True):
+            reasons[source] = f"none of its {facts['lines']:,} lines is a tagged pair, WORD_ADJ WORD_NOUN"
+        elif not facts["rows"]:
+            reasons[source] = f"it has none in {years[0]}-{years[1]}" if years else "its counts are all 0"
+    lines = [f"{source.name}: {reason}" for source, reason in reasons.items()]
+    if not any(facts.get("rows") for facts in parts.values()):
+        raise UserError(f"No source gives any pair.{indented(lines) or ' List shards or a count table.'}")
+    if reasons:
+        job.note(f"{len(reasons):,} of the sources gave no pair:{indented(lines)}")
+
+
+def _write_totals(job: Job, parts: dict[Source, Facts]) -> bool:
+    """Totals are the divisor of frequencies, so they are written only if there is one file a corpus."""
+    files = {source: facts["totals"] for source, facts in parts.items() if "totals" in facts}
+    corpora = {source.google.corpus for source in parts if source.google and source not in files}
+    if len(files) > max(1, len(corpora)):
+        names = indented([source.name for source in files])
+        raise UserError(f"There are more files of yearly totals than corpora. Keep one a corpus:{names}")
+    if len(files) < len(corpora):
+        job.note("Without Google's yearly totals for each corpus there are no frequencies per million.")
+        return False
+    tokens: Counter[int] = Counter()
+    for totals in files.values():
+        tokens.update(dict(totals))
+    if years := sorted(tokens):
+        columns = {"year": pa.array(years, pa.int32()), "tokens": pa.array([tokens[year] for year in years])}
+        job.write("totals", pa.table(columns))
+    return bool(years)

@@ -1,0 +1,213 @@
+"""The step `chain` on Spark."""
+
+import sys
+
+import numpy as np
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+
+from adnoun.chaining.in_memory import evaluate
+from adnoun.core.errors import UserError
+from support.chaining_histories import dated, grow
+
+COUNTS, VECTORS = grow(nouns=300, adjectives=20)
+KEYS = ["set", "novelty", "model", "period"]
+SETTINGS = """
+[counts]
+sources = ["counts.parquet"]
+[vectors]
+path = "vectors"
+[chaining]
+sets = { all = "all", few = "few.txt" }
+"""
+OWN_MODEL = """
+import numpy as np
+from adnoun.chaining.models import Model
+
+def total_similarity(block, bandwidth):
+    return np.exp(-block.distances.astype(float) / bandwidth) @ block.past.members.sign().T
+
+class Mine(Model):
+    bandwidth = 0.1
+
+    def score(self, fitted, block, bandwidth):
+        return SIGN * np.log(total_similarity(block, bandwidth))
+"""
+
+
+def write_inputs(folder, counts=COUNTS):
+    pq.write_table(counts, folder / "counts.parquet")
+    (folder / "few.txt").write_text("adj001\nADJ002\nadj003\nadj005\nunheard-of\n")
+    (folder / "vectors").mkdir()
+    for period in dated(VECTORS):
+        np.save(folder / "vectors" / f"{period}-w.npy", VECTORS.matrix)
+        (folder / "vectors" / f"{period}-vocab.txt").write_text("\n".join(VECTORS.words))
+    return folder
+
+
+def ordered(table, *more):
+    return table.to_pandas().sort_values([*KEYS, *more]).reset_index(drop=True)
+
+
+@pytest.fixture(scope="module")
+def run(study, tmp_path_factory):
+    return study(write_inputs(tmp_path_factory.mktemp("chain")), SETTINGS, "spark.partitions=1")
+
+
+def test_spark_gives_what_the_same_study_gives_in_memory(run):
+    sets = {"all": "all", "few": ["adj001", "adj002", "adj003", "adj005", "unheard-of"]}
+    expected = evaluate(COUNTS, dated(VECTORS), sets=sets)
+    assert len(run.arrow("scores")) == 2 * 2 * 7 * 3
+    pd.testing.assert_frame_equal(ordered(run.arrow("scores")), ordered(expected.tables["scores"]), atol=1e-4)
+    assert run.outputs["chain"].notes == expected.notes
+    assert any("unheard-of" in note for note in run.notes)
+
+
+def test_each_score_is_a_metric_with_its_period_as_step(run):
+    metrics = {(name, step): value for name, value, step in run.outputs["chain"].metrics}
+    for row in run.arrow("scores").to_pylist():
+        assert metrics["precision/{set}/{novelty}/{model}".format(**row), row["period"]] == row["precision"]
+
+
+def test_results_are_the_same_for_any_number_of_partitions(run, study, tmp_path):
+    other = study(write_inputs(tmp_path), SETTINGS, "spark.partitions=5")
+    for table, more in (("scores", ()), ("intervals", ()), ("predictions", ("noun", "rank"))):
+        pd.testing.assert_frame_equal(
+            ordered(run.arrow(table), *more), ordered(other.arrow(table), *more), check_exact=True
+        )
+
+
+def test_later_counts_and_a_second_study_change_no_prediction(study, tmp_path):
+    settings = '[counts]\nsources = ["counts.parquet"]\n[chaining]\nperiods = [1920]\n'
+    settings += (
+        'sets = { drawn = { kind = "frequent", size = 12, clusters = 2 } }\n[vectors]\nmin_contexts = 1\n'
+    )
+    first = study(write_inputs(tmp_path), settings)
+    before = ordered(first.arrow("predictions"), "noun", "rank")
+    changed = COUNTS.to_pandas()
+    later = changed.year >= 1920
+    changed.loc[later, "noun"] = np.random.default_rng(0).permutation(changed.noun[later])
+    changed.to_parquet(tmp_path / "changed.parquet")
+    second = study(tmp_path, settings.replace("counts.parquet", "changed.parquet"))
+    after = ordered(second.arrow("predictions"), "noun", "rank")
+    assert not before.observed.equals(after.observed) and not first.outputs["chain"].facts["ranker_untrained"]
+    pd.testing.assert_frame_equal(
+        before.drop(columns="observed"), after.drop(columns="observed"), check_exact=True
+    )
+    pd.testing.assert_frame_equal(
+        before, ordered(first.arrow("predictions"), "noun", "rank"), check_exact=True
+    )
+
+
+def test_a_users_own_model_is_evaluated_beside_ours_and_rerun_when_edited(study, tmp_path):
+    settings = SETTINGS + 'models = ["exemplar", "own_chaining_model:Mine"]\nperiods = [1920]\n'
+    write_inputs(tmp_path)
+
+    def precisions(sign):
+        sys.modules.pop("own_chaining_model", None)
+        (tmp_path / "own_chaining_model.py").write_text(f"{OWN_MODEL}\nSIGN = {sign}\n")
+        run = study(tmp_path, settings)
+        assert run.settings.chaining.model_names == ["exemplar", "mine"]
+        scores = run.arrow("scores").to_pandas().query("set == 'all' and novelty == 'strict'")
+        return scores.set_index("model").precision, run.outputs["chain"].key
+
+    same, key = precisions(1)
+    assert same["mine"] == pytest.approx(same["exemplar"]) and precisions(1)[1] == key
+    assert precisions(-1)[0]["mine"] < same["mine"] / 2
+    with pytest.raises(UserError, match="The model mine gave a score of NaN"):
+        precisions("np.nan")
+
+
+REAL = """
+[counts]
+sources = ["{folder}/counts-1800-1820.parquet"]
+[vectors]
+{vectors}
+[chaining]
+periods = [1820]
+depth = 0
+control = false
+[chaining.sets]
+frq200 = "{folder}/sets/frq200.txt"
+rand200 = "{folder}/sets/rand200.txt"
+syn65 = "{folder}/sets/syn65.txt"
+"""
+
+
+@pytest.mark.slow
+def test_real_counts_give_the_reference_figures(shared, study, tmp_path):
+    folder = shared / "chaining"
+    run = study(tmp_path, REAL.format(folder=folder, vectors=f'path = "{folder}/vectors"'))
+    expected = pd.read_csv(folder / "expected-1820.tsv", sep="\t").set_index(KEYS[:3])
+    ours = run.arrow("scores").to_pandas().set_index(KEYS[:3]).loc[expected.index, expected.columns]
+    print("largest differences", (ours - expected).abs().max().to_dict())
+    pd.testing.assert_frame_equal(ours, expected, atol=0.002, rtol=0)
+    assert run.outputs["chain"].facts["ranker_untrained"] == [1820]
+
+
+@pytest.mark.slow
+def test_on_real_counts_the_ranker_beats_every_chaining_model(shared, study, tmp_path):
+    run = study(tmp_path, REAL.format(folder=shared / "chaining", vectors="") + 'all = "all"\n')
+    pooled = run.arrow("pooled").to_pandas().set_index(KEYS[:3])
+    print(
+        pooled[
+            [
+                "precision",
+                "ratio",
+                "ratio_low",
+                "ratio_high",
+                "js_distance",
+                "rival",
+                "lead",
+                "lead_low",
+                "lead_high",
+            ]
+        ].to_string()
+    )
+    assert pooled.precision["frq200", "paper", "prototype"] >= 0.335
+    assert pooled.ratio["frq200", "strict", "ranker"] >= 1.62
+    assert (pooled.query("model == 'ranker'").lead_low > 0).all()
+
+
+def test_surprise_stands_beside_compositionality_where_both_studies_ran(study, tmp_path):
+    random = np.random.default_rng(0)
+    adjectives = ["big", "small", "old", "new", "happy", "strong", "heavy", "beautiful"]
+    nouns = ["house", "dog", "river", "city", "woman", "table", "horse", "tree"]
+    places = ["garden", "market", "school", "harbour", "forest", "church", "station", "kitchen"]
+    pairs = [f"{adjective} {noun}" for adjective in adjectives for noun in nouns]
+    early, late = np.split(random.permutation(pairs), [40])
+    documents = [
+        {
+            "year": year,
+            "text": " ".join(
+                f"We saw the {pair} near the {place} and the {random.choice(places)}."
+                for pair in used
+                for place in places
+            ),
+        }
+        for year, used in ((1900, early), (1910, [*early, *late[:12]]))
+    ]
+    pd.DataFrame(documents).to_json(tmp_path / "texts.jsonl", orient="records", lines=True)
+    (tmp_path / "phrases.txt").write_text("\n".join([*early[:3], *late[:10]]))
+    settings = """
+        [corpus]
+        sources = ["texts.jsonl"]
+        reprints = "keep"
+        [vectors]
+        method = "ppmi"
+        min_contexts = 1
+        [chaining]
+        models = ["exemplar"]
+        [idioms]
+        phrases = "phrases.txt"
+    """
+    run = study(tmp_path, settings)
+    rows, literal = (
+        run.arrow("surprise").to_pandas(),
+        run.arrow("phrases").to_pandas().set_index("phrase").compositionality,
+    )
+    assert sorted(rows.phrase) == sorted(late[:10])
+    assert rows.compositionality.tolist() == literal[rows.phrase].tolist()
+    (found,) = run.arrow("surprise_correlations").to_pylist()
+    assert found["spearman"] == pytest.approx(rows.surprise.corr(rows.compositionality, method="spearman"))
