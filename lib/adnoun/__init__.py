@@ -25,7 +25,7 @@ __all__ = ["Chart", "Model", "Results", "UserError", "Vectors", "evaluate", "loa
 _HOMES = {
     "Chart": "report.chart",
     "Model": "chaining.models",
-    "UserError": "errors",
+    "UserError": "core.errors",
     "Vectors": "vectors.space",
     "evaluate": "chaining.in_memory",
     "study_idioms": "idioms.in_memory",

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from adnoun.core.errors import UserError
 from adnoun.core.wording import did_you_mean
+from adnoun.queries.answer import as_html
 from adnoun.queries.detect import Verdict, detect
 from adnoun.queries.examples import Concordance, examples
 from adnoun.queries.explain import Explanation, explain
@@ -59,13 +60,13 @@ def run(
 
         adnoun.run(corpus={"sources": "texts"}, chaining={"models": ["baseline", MyModel()]})
     """
-    from adnoun.pipeline.run import run_study
+    from adnoun.tracking.tracked_run import run_and_log
 
     given: dict[str, Any] = {}
     if conf:
         loaded = load_settings(conf)
         given = _as_given(loaded) | {"workspace": loaded.workspace}
-    return Results(run_study(parse_settings(_overlaid(given, settings)), stage, session), conf)
+    return Results(run_and_log(parse_settings(_overlaid(given, settings)), stage, session), conf)
 
 
 def _as_given(section: BaseModel) -> dict[str, Any]:
@@ -204,9 +205,7 @@ class Results:
         return f"<Results of {self.run.name}, run {self.run.id}: {', '.join(self.tables)}>"
 
     def _repr_html_(self) -> str:
-        from adnoun.core.templating import render
-
-        return render("answer.html", listings=summary(self.run))
+        return as_html(summary(self.run))
 
 
 def _matching(equal: Mapping[str, Any]) -> "ds.Expression":

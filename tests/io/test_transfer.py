@@ -12,9 +12,9 @@ import fsspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from adnoun.io.cache import fetched_path
 
 from adnoun.core.errors import UserError
+from adnoun.io.cache import fetched_path
 from adnoun.io.files import filesystem, open_bytes, open_text
 from adnoun.io.web.downloads import download, local_copy
 from adnoun.io.web.retries import RetryPolicy

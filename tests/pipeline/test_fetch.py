@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from adnoun.io.cache import fetched_path
 
 from adnoun.cli import main
 from adnoun.core.errors import UserError
+from adnoun.io.cache import fetched_path
 from adnoun.pipeline import fetch
 from adnoun.settings import load_settings
 from support.shards import as_counts, google_study, name_2012, publish, with_wrong_checksum

@@ -30,9 +30,9 @@ def stage_command(stage: str | None) -> Callable[..., None]:
         if dry_run:
             _preview(settings, stage)
             return
-        from adnoun.pipeline.run import run_study
+        from adnoun.tracking.tracked_run import run_and_log
 
-        print_results(run_study(settings, stage), stage)
+        print_results(run_and_log(settings, stage), stage)
 
     command.__doc__ = HELP[stage]
     return command

@@ -1,4 +1,4 @@
-"""HTML from the templates beside this file. Every value is escaped unless a template says otherwise."""
+"""HTML from a template, named by its path in the package. Values are escaped unless it says otherwise."""
 
 from functools import cache
 from typing import Any
@@ -15,7 +15,7 @@ def render(template: str, **values: Any) -> str:
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=PackageLoader("adnoun"),
+        loader=PackageLoader("adnoun", "."),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from adnoun.io.cache import cache_folder
-
 from adnoun.core.errors import UserError
 from adnoun.core.fingerprint import fingerprint
 from adnoun.core.urls import is_remote
+from adnoun.io.cache import cache_folder
 from adnoun.io.listing.walking import InputFile
 
 # The driver does not read a larger file to its end, but goes by its size, its time and its two ends.

@@ -1,45 +1,18 @@
 """Opening users' files, local or remote."""
 
 import io
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import IO
 
 import fsspec
-import platformdirs
-from fsspec.implementations.local import LocalFileSystem
 
 from adnoun.core.errors import UserError
-from adnoun.core.fingerprint import fingerprint
-from adnoun.core.urls import checked_url, file_name, redact_error, split_url
-from adnoun.core.urls import is_remote as is_remote
-from adnoun.core.urls import is_web as is_web
-from adnoun.core.urls import redact as redact
+from adnoun.core.urls import checked_url, is_web, redact, redact_error
+from adnoun.io.cache import fetched_path, is_fetched
 from adnoun.io.decompression import decompressed
-
-
-def cache_folder() -> Path:
-    """Where downloads that all workspaces share are kept."""
-    folder = Path(os.environ.get("ADNOUN_CACHE") or platformdirs.user_cache_dir("adnoun"))
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
-
-
-def fetched_path(url: str) -> Path:
-    """Where `adnoun fetch` keeps its copy of a URL."""
-    name = file_name(url).strip(".") or "index"
-    return cache_folder() / "downloads" / fingerprint(url) / name
-
-
-def is_fetched(uri: str) -> bool:
-    return is_web(uri) and fetched_path(uri).exists()
-
-
-def fetched_version_path(url: str) -> Path:
-    """Holds the version that its server gave a file when it was fetched."""
-    return fetched_path(url).with_name(".version")
+from adnoun.io.stores import disk_or_store
+from adnoun.io.web.file_system import WebFileSystem
 
 
 def filesystem(uri: str) -> tuple[fsspec.AbstractFileSystem, str]:
@@ -47,21 +20,9 @@ def filesystem(uri: str) -> tuple[fsspec.AbstractFileSystem, str]:
     uri = checked_url(uri)
     if is_fetched(uri):
         uri = str(fetched_path(uri))
-    if not is_remote(uri):
-        return LocalFileSystem(), os.path.abspath(uri.removeprefix("file://"))
     if is_web(uri):
-        from adnoun.io.web.file_system import WebFileSystem
-
         return WebFileSystem(), uri
-    address, login = uri, {}
-    if (url := split_url(uri)) and ":" in url.login:  # fsspec would not undo the percent-encoding
-        address = str(url._replace(login=""))
-        login = dict(zip(("username", "password"), url.user_and_password, strict=True))
-    try:
-        # A listing cached by a long-lived worker would hide files written since.
-        return fsspec.url_to_fs(address, use_listings_cache=False, **login)
-    except Exception as error:  # some clients connect at once, and each has exceptions of its own
-        raise UserError(f"Cannot open {redact(uri)}: {redact_error(error, uri)}") from None
+    return disk_or_store(uri)
 
 
 @contextmanager

@@ -9,10 +9,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from adnoun.io.cache import cache_folder
-
 from adnoun.core.errors import UserError
 from adnoun.core.urls import redact
+from adnoun.io.cache import cache_folder
 
 DELTA = "io.delta:delta-spark_4.2_2.13:4.4.1"
 # Must be the Hadoop release that pyspark bundles.

@@ -21,7 +21,7 @@ from adnoun.io.web.downloads import download, fetched_version
 from adnoun.io.web.transfer import Missing, Transfer, Unreachable
 from adnoun.ngrams import google
 from adnoun.ngrams.google import Corpus, GoogleFile
-from adnoun.settings.counts import CountsSettings
+from adnoun.settings.counts import GOOGLE_URL, CountsSettings
 
 _CONNECTIONS = 16
 
@@ -151,7 +151,7 @@ def _named_by(given: str, counts: CountsSettings) -> Iterator[Source]:
             yield published(file, f"{mirror}/{file.path}")
     else:
         known = google.recognise(urlsplit(given).path)
-        homes = (mirror, google.BASE_URL, google.BASE_URL.replace("https:", "http:"))
+        homes = (mirror, GOOGLE_URL, GOOGLE_URL.replace("https:", "http:"))
         if known and any(given == f"{home}/{known.path}" for home in homes):
             yield published(known, given)
         else:

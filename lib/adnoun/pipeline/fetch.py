@@ -4,7 +4,6 @@ import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from adnoun.io.cache import cache_folder, fetched_path
 from rich import progress as bars
 from rich.filesize import decimal
 
@@ -15,6 +14,7 @@ from adnoun.core.wording import indented
 from adnoun.corpus import corenlp
 from adnoun.counts.vocabulary import wordnet
 from adnoun.io import jars
+from adnoun.io.cache import cache_folder, fetched_path
 from adnoun.io.web.downloads import download
 from adnoun.io.web.retries import RetryPolicy
 from adnoun.io.web.transfer import Unreachable

@@ -1,14 +1,14 @@
-"""Running a study: build each stale step, publish the run, log it."""
+"""Running a study: building each stale step, and then publishing the run."""
 
 import importlib
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import TYPE_CHECKING
 
 from adnoun.core.accidents import explain_accident
 from adnoun.core.console import log
-from adnoun.core.errors import NotEnoughData, UserError
+from adnoun.core.errors import NotEnoughData
 from adnoun.core.urls import is_remote
 from adnoun.pipeline.plan import REVISIONS, Step, is_brief, plan, wanted
 from adnoun.pipeline.reuse import StoredOutputs
@@ -16,7 +16,6 @@ from adnoun.settings import Settings
 from adnoun.spark.engine import Engine
 from adnoun.spark.session import explain_failure
 from adnoun.stages.job import Job
-from adnoun.tracking.log import log_or_warn, prepare_tracking, tracking_uri
 from adnoun.workspace import Output, Run, Workspace
 from adnoun.workspace.lease import Lease
 from adnoun.workspace.records import now
@@ -26,8 +25,16 @@ if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
 
-def run_study(settings: Settings, stage: str | None = None, spark: "SparkSession | None" = None) -> Run:
-    """Bring a study, or a stage and what it needs, up to date. Spark starts only if there is work."""
+def run_study(
+    settings: Settings,
+    stage: str | None = None,
+    spark: "SparkSession | None" = None,
+    while_spark_starts: Callable[[], object] | None = None,
+) -> Run:
+    """Bring a study, or a stage and what it needs, up to date. Spark starts only if there is work.
+
+    Returns the new run, or the latest one if a new run would only repeat it.
+    """
     steps = plan(settings, stage)
     chosen = wanted(steps, stage)
     workspace = Workspace(settings.workspace, create=True)
@@ -35,8 +42,7 @@ def run_study(settings: Settings, stage: str | None = None, spark: "SparkSession
         for ledger in (RUNS, OUTPUTS):  # a user's own table of that name stops the run before its work
             workspace.store.claim(ledger)
         execution = _Execution(settings, stage or "run", workspace, lease)
-        meanwhile = partial(prepare_tracking, workspace.uri) if settings.tracking.enabled else None
-        with Engine(settings, workspace.store, spark, is_brief(steps), meanwhile) as engine:
+        with Engine(settings, workspace.store, spark, is_brief(steps), while_spark_starts) as engine:
             for step in steps:
                 if step.name in chosen:
                     execution.bring_up_to_date(step, engine)
@@ -80,15 +86,9 @@ class _Execution:
         # A single stage's run also shows the study's other results, where they are current.
         outputs = self.stored.all_current(steps, self.outputs)
         if latest := _latest_if_same(self.workspace, self.settings, outputs):
-            if self.settings.tracking.enabled:
-                with suppress(UserError):
-                    tracking_uri(self.workspace.uri)  # tells a moved workspace's database where it now is
             return latest
         self.lease.check()
-        run = self.workspace.publish(self.settings.public(), self.command, outputs, self.started)
-        if self.settings.tracking.enabled:
-            log_or_warn(run)
-        return run
+        return self.workspace.publish(self.settings.public(), self.command, outputs, self.started)
 
     def _publish_failure(self, step: Step, error: BaseException) -> None:
         reason = (str(error).strip() or type(error).__name__)[:2000]

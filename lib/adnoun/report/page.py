@@ -78,9 +78,9 @@ def build_page(run: Run, adjectives: Sequence[str] = ()) -> str:
         from adnoun.report.spread_map import spread_map
 
         values["maps"] = [_drawn(spread_map(each)) for each in maps.result()]
-    script = (files("adnoun") / "templates" / "report.js").read_text("utf-8")
+    script = (files("adnoun.report") / "templates" / "report.js").read_text("utf-8")
     return render(
-        "report.html",
+        "report/templates/report.html",
         **values,
         run=run,
         scope=scope(run),

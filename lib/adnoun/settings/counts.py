@@ -13,8 +13,9 @@ from pydantic import (
 )
 
 from adnoun.io.web.retries import RetryPolicy
-from adnoun.ngrams.google import BASE_URL
 from adnoun.settings.base import Encoding, Location, Resolved, Section, resolve
+
+GOOGLE_URL = "https://storage.googleapis.com/books/ngrams/books"
 
 
 def _resolve_source(source: str, info: ValidationInfo) -> str:
@@ -45,7 +46,7 @@ class CountsSettings(Section):
     shards: list[Annotated[str, BeforeValidator(_shard_key)]] = []
 
     # How the sources are read. None of this changes what a source yields.
-    mirror: Resolved = BASE_URL
+    mirror: Resolved = GOOGLE_URL
     allow_missing: bool = False
     retries: NonNegativeInt = RetryPolicy.retries
     timeout: PositiveFloat = RetryPolicy.timeout

@@ -13,10 +13,10 @@ import pyarrow as pa
 
 from adnoun.core.errors import UserError
 from adnoun.core.urls import is_remote
+from adnoun.io.ownership import MARKER
 from adnoun.settings import Settings
 from adnoun.spark.session import RUN_PROPERTIES, hadoop_uri, is_single_machine, start_session
 from adnoun.workspace.store import OUTPUT, TableStore
-from adnoun.workspace.workspace import MARKER
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession

@@ -103,7 +103,7 @@ def _launch_properties(settings: Settings, is_brief: bool) -> dict[str, str]:
     os.environ["JAVA_HOME"] = str(jars.java_home())
     master = settings.spark.master or "local[*]"
     extra_jars = jars.delta_jars(object_store=is_remote(settings.workspace))
-    logging = files("adnoun.stages") / "log4j2.properties"
+    logging = files("adnoun.spark") / "log4j2.properties"
     properties = {
         "spark.master": master,
         "spark.driver.memory": settings.spark.memory,

@@ -21,7 +21,6 @@ from adnoun.ngrams.google import recognise
 from adnoun.ngrams.reading import first_pairs, read_format
 from adnoun.ngrams.sources import Source
 from adnoun.settings.counts import CountsSettings
-from adnoun.stages.ingest.one_source import PAIRS
 from adnoun.stages.job import Job
 from adnoun.workspace.store import OUTPUT
 
@@ -93,7 +92,7 @@ def refuse_counts_of_the_texts(job: Job) -> None:
     """Stop if a source holds the counts of the very texts that `add_corpus` adds to it."""
     if job.settings.counts.overlap == "add":
         return
-    texts, stored = (job.tables(step).keys.get(PAIRS, []) for step in ("corpus", "ingest"))
+    texts, stored = (job.tables(step).keys.get("pairs", []) for step in ("corpus", "ingest"))
     files = _files(job, [*texts, *stored])
     compared = [
         Counted("the texts in corpus.sources", partial(_stored_rows, [u for k in texts for u in files[k]]))
@@ -101,7 +100,7 @@ def refuse_counts_of_the_texts(job: Job) -> None:
     for key in stored:
         name = next(_stored_rows(files[key], ["source"]))["source"][0].as_py()
         compared.append(Counted(name, partial(_stored_rows, files[key]), not recognise(name)))
-    if overlaps := _search(job, compared, job.tables().dataset(PAIRS).count_rows()):
+    if overlaps := _search(job, compared, job.tables().dataset("pairs").count_rows()):
         lines = [_described(overlap, compared) for overlap in overlaps]
         raise UserError(
             f"The texts would be counted twice:{indented(lines)}\nRemove that file from counts.sources, "
@@ -132,7 +131,7 @@ def _first_rows(counts: CountsSettings, source: Source) -> list[pa.RecordBatch]:
 def _files(job: Job, keys: Sequence[str]) -> dict[str, list[str]]:
     """Each part's files in the table `pairs`."""
     files = defaultdict(list)
-    for uri in job.tables().store.snapshot(PAIRS, keys)[0]:
+    for uri in job.tables().store.snapshot("pairs", keys)[0]:
         files[uri.split("/")[-2].removeprefix(f"{OUTPUT}=")].append(uri)
     return files
 

@@ -11,11 +11,10 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from adnoun.io.cache import cache_folder
-
 from adnoun.core.errors import UserError
 from adnoun.core.fingerprint import fingerprint
 from adnoun.core.urls import is_remote
+from adnoun.io.cache import cache_folder
 
 RUN_TAG = "adnoun.run_id"
 ARTIFACTS = "mlflow-artifacts"

@@ -12,10 +12,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from adnoun.io.cache import fetched_path, fetched_version_path, is_fetched
-
 from adnoun.core.errors import UserError
 from adnoun.core.urls import file_name, is_web, redact
+from adnoun.io.cache import fetched_path, fetched_version_path, is_fetched
 from adnoun.io.listing.folders import Folders, Item, folders_of
 from adnoun.io.listing.skipping import Reason, Rules, Skipped, notes_on, readable
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-from adnoun.io.cache import fetched_path, fetched_version_path, is_fetched
-
 from adnoun.core.fingerprint import fingerprint
 from adnoun.core.urls import is_remote
+from adnoun.io.cache import fetched_path, fetched_version_path, is_fetched
 from adnoun.io.web.retries import RetryPolicy
 from adnoun.io.web.transfer import Transfer
 

@@ -9,8 +9,8 @@ from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 from adnoun.core.errors import UserError
 from adnoun.core.urls import checked_url, is_remote, is_web, redact, redact_error
-from adnoun.io.files import filesystem
-from adnoun.io.web.retries import RetryPolicy as RetryPolicy
+from adnoun.io.stores import disk_or_store
+from adnoun.io.web.retries import RetryPolicy
 
 if TYPE_CHECKING:
     from adnoun.io.web.client import Download, HttpClient
@@ -170,7 +170,7 @@ class Transfer(io.RawIOBase):
         if is_web(self.uri):
             self._adopt(self._client.get(self.position))
             return
-        fs, path = filesystem(self.uri)
+        fs, path = disk_or_store(self.uri)
         stream = self._connection.enter_context(fs.open(path, "rb"))
         self._identify(stream.size, getattr(stream, "details", {}).get("ETag", ""))
         stream.seek(self.position)
