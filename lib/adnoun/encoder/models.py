@@ -1,0 +1,164 @@
+"""Getting an encoder, by its name on huggingface.co or from a folder, and keeping it ready to run."""
+
+import hashlib
+import json
+import re
+import shutil
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from adnoun.errors import UserError
+from adnoun.files import cache_folder, redact
+from adnoun.fingerprint import fingerprint
+
+DEFAULT_ENCODER = "FacebookAI/roberta-base"
+DEFAULT_REVISION = "e2da8e2f811d1448a5b465c236feacd80ffbac7b"
+DEFAULT_LAYERS = 6
+
+_RECORD = "encoder.json"
+# Raise this when the converted files change their meaning.
+_FORMAT = 1
+_SOURCE_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_CONVERTED_FILES = ("config.json", "tokenizer.json", "model.bin", "vocabulary.json")
+_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*(@[\w./-]+)?")
+_GO_WITHOUT = 'To go without an encoder, set idioms.encoder = "none".'
+
+
+@dataclass(frozen=True)
+class EncoderRecord:
+    """Which model an encoder is.
+
+    `revision` is a commit on the hub, or a digest of a folder's files. `digest` is that of the weights in
+    use, and is the same wherever they came from.
+    """
+
+    name: str
+    revision: str
+    layers: int
+    digest: str
+
+
+def prepare_encoder(model: str = DEFAULT_ENCODER, layers: int = DEFAULT_LAYERS) -> Path:
+    """The folder of the model, converted. Only the first call for a name needs the network.
+
+    `model` is a name on huggingface.co, perhaps ending in `@revision`; or a folder with the model's files; or
+    a folder that this function has returned, on any machine.
+    """
+    folder = converted_folder(model, layers)
+    if not (folder / _RECORD).exists():
+        _convert_once(model, folder, layers)
+    read_record(folder)
+    return folder
+
+
+def converted_folder(model: str = DEFAULT_ENCODER, layers: int = DEFAULT_LAYERS) -> Path:
+    """Where `prepare_encoder` keeps a model. The folder exists only when it is whole."""
+    if source := _local_folder(model):
+        if (source / _RECORD).exists():
+            return source
+        if lacking := [name for name in _SOURCE_FILES if not (source / name).is_file()]:
+            raise UserError(
+                f"The encoder's folder {source} lacks {' and '.join(lacking)}. Copy these from the model's "
+                f"page, or write them with save_pretrained of transformers. {_GO_WITHOUT}"
+            )
+        stamps = [(source / name).stat() for name in _SOURCE_FILES]
+        name, version = str(source), str([(stamp.st_size, stamp.st_mtime_ns) for stamp in stamps])
+    else:
+        name, version = _name_and_revision(model)
+    return cache_folder() / "encoders" / f"{Path(name).name}-{fingerprint(name, version, layers, _FORMAT)}"
+
+
+def read_record(folder: Path) -> EncoderRecord:
+    """Which model a converted folder holds."""
+    try:
+        stored = dict(json.loads((folder / _RECORD).read_bytes()))
+        sizes = {name: (folder / name).stat().st_size for name in _CONVERTED_FILES}
+        if (stored.pop("format"), stored.pop("sizes")) == (_FORMAT, sizes):
+            return EncoderRecord(**stored)
+    except (OSError, KeyError, TypeError, ValueError):
+        pass
+    raise UserError(
+        f"The encoder in {folder} is incomplete, or was written by another release of adnoun. Delete that "
+        "folder and run `adnoun fetch`, or copy it again from the machine that fetched it."
+    )
+
+
+def _local_folder(model: str) -> Path | None:
+    path = Path(model).expanduser()
+    if model and path.is_dir():
+        return path.resolve()
+    if not _HUB_NAME.fullmatch(model):
+        raise UserError(
+            f'The encoder "{redact(model)}" is neither a folder nor a name such as {DEFAULT_ENCODER}. '
+            + _GO_WITHOUT
+        )
+    return None
+
+
+def _name_and_revision(model: str) -> tuple[str, str]:
+    name, _, revision = model.partition("@")
+    return name, revision or (DEFAULT_REVISION if name == DEFAULT_ENCODER else "main")
+
+
+def _convert_once(model: str, folder: Path, layers: int) -> None:
+    from filelock import FileLock
+
+    from adnoun.encoder.conversion import convert
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_name(f".{folder.name}.lock")):
+        if folder.exists():
+            return
+        partial = folder.with_name(f".{folder.name}.part")
+        shutil.rmtree(partial, ignore_errors=True)
+        partial.mkdir()
+        try:
+            if source := _local_folder(model):
+                name, revision = source.name, _digest(source)
+            else:
+                name, revision = _name_and_revision(model)
+                source = _download(name, revision)
+                revision = source.name
+            record = EncoderRecord(name, revision, *convert(source, partial, layers))
+            sizes = {name: (partial / name).stat().st_size for name in _CONVERTED_FILES}
+            (partial / _RECORD).write_text(json.dumps(asdict(record) | {"format": _FORMAT, "sizes": sizes}))
+            partial.rename(folder)
+        except (OSError, ValueError) as error:
+            raise UserError(f"Cannot use {model} as the encoder: {error}. {_GO_WITHOUT}") from None
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
+
+
+def _digest(source: Path) -> str:
+    digests = []
+    for name in _SOURCE_FILES:
+        with (source / name).open("rb") as file:
+            digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return fingerprint(*digests)
+
+
+def _download(name: str, revision: str) -> Path:
+    """The model's folder in the hub's own cache, which is named after the commit."""
+    from huggingface_hub import hf_hub_download
+
+    from adnoun.console import log
+    from adnoun.encoder.conversion import read_config
+
+    def download(file: str, revision: str) -> Path:
+        try:
+            return Path(hf_hub_download(name, file, revision=revision))
+        except Exception as error:  # the classes depend on the HTTP library of the client's release
+            cause = redact(str(error).strip().partition("\n")[0]).rstrip(".")
+            raise UserError(
+                f"Cannot download {file} of the encoder {name} from huggingface.co: {cause}.\n"
+                "Check the name. If this machine has no network, run `adnoun fetch` on one that has and copy "
+                f"its cache, or set idioms.encoder to a folder with the model's {', '.join(_SOURCE_FILES)}.\n"
+                + _GO_WITHOUT
+            ) from None
+
+    log.print(f"Getting the encoder {name}. This is done once.")
+    config = download("config.json", revision)
+    read_config(config)  # refuse a model of another kind before its weights are downloaded
+    for file in _SOURCE_FILES[1:]:
+        download(file, config.parent.name)
+    return config.parent
