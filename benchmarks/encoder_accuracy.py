@@ -1,0 +1,160 @@
+"""How well the encoder does with no corpus: finding phrases, telling literal uses, and finding senses.
+
+    python -m benchmarks.encoder_accuracy [--quick] [finder] [magpie] [others] [senses]
+
+The first run encodes about 43,000 sentences, and keeps their vectors in the cache.
+"""
+
+import csv
+import re
+import sys
+from collections import Counter
+
+import numpy as np
+from sklearn.metrics import adjusted_rand_score, roc_auc_score
+
+from adnoun.corpus.phrase_patterns import locate
+from adnoun.corpus.tagging import annotate
+from adnoun.encoder.encoding import Encoder, window
+from adnoun.encoder.fitting import fit_classifier, phrase_folds
+from adnoun.encoder.literalness import score_uses, shipped_classifier
+from adnoun.encoder.models import prepare_encoder
+from adnoun.idioms.evaluation import aucs_by_phrase
+from adnoun.idioms.sense_clusters import find_senses, sense_window
+from benchmarks.common import print_table, shared_data
+from benchmarks.encoder_data import MAGPIE, cached_vectors, labelled_uses, read_rows
+
+HEADER = [
+    "",
+    "Sentences",
+    "Phrases with an AUC",
+    "AUC within",
+    "AUC",
+    "Balanced accuracy",
+    "Brier",
+    "Calibration",
+]
+QUICK_USES = 500
+
+
+def finder(encoder: Encoder, quick: bool) -> None:
+    rows = read_rows([shared_data() / "idioms/usages-longer.jsonl.gz"])
+    outcomes: Counter[tuple[str, str]] = Counter()
+    for span in locate(
+        [row["phrase"] for row in rows], annotate([row["sentence"] for row in rows])
+    ).to_pylist():
+        row = rows[span["row"]]
+        words = [
+            word.span()
+            for place, word in enumerate(re.finditer(r"\S+", row["sentence"]))
+            if place in row["marked"]
+        ]
+        if any(start < span["end"] and span["start"] < end for start, end in words):
+            outcomes[row["label"], "exact" if span["exact"] else "loose"] += 1
+    totals = Counter(row["label"] for row in rows)
+    print_table(
+        "Recall of MAGPIE's longer phrases, at the marked words",
+        ["Uses", "Sentences", "In a corpus (exact)", "In a given sentence (exact or loose)"],
+        [
+            (
+                label,
+                n,
+                outcomes[label, "exact"] / n,
+                (outcomes[label, "exact"] + outcomes[label, "loose"]) / n,
+            )
+            for label, n in totals.items()
+        ],
+    )
+
+
+def magpie(encoder: Encoder, quick: bool) -> None:
+    """The penalty and the calibration are chosen again inside each fold."""
+    rows = read_rows(sorted((shared_data() / "idioms").glob("usages*.jsonl.gz")))
+    uses = labelled_uses(encoder, rows[:: 10 if quick else 1], MAGPIE)
+    log_odds = np.zeros(len(uses.phrases))
+    for held_out in phrase_folds(uses.phrases.tolist()):
+        rest = np.setdiff1d(np.arange(len(log_odds)), held_out)
+        fitted = fit_classifier(
+            encoder.record, uses.vectors.take(rest), uses.phrases[rest].tolist(), uses.literal[rest]
+        )
+        log_odds[held_out] = fitted.log_odds(uses.vectors.take(held_out))
+    parts = {"both files": np.ones(len(log_odds), bool)} | {name: uses.datasets == name for name in MAGPIE}
+    print_table(
+        f"MAGPIE, cross-validated by phrase ({uses.missed} sentences left out, their phrase not found)",
+        HEADER,
+        [(name, *measures(uses.phrases[at], log_odds[at], uses.literal[at])) for name, at in parts.items()],
+    )
+    print_table(
+        "Calibration", ["Mean probability", "Share literal", "Weight"], calibration(log_odds, uses.literal)
+    )
+
+
+def others(encoder: Encoder, quick: bool) -> None:
+    rows, classifier, lines = read_rows([shared_data() / "idioms/usages.jsonl.gz"]), shipped_classifier(), []
+    for name in ("astitch", "semeval2013_5b"):
+        uses = labelled_uses(encoder, rows[:: 4 if quick else 1], [name])
+        title = f"{name} ({uses.missed} not found)"
+        lines.append((title, *measures(uses.phrases, classifier.log_odds(uses.vectors), uses.literal)))
+    print_table("The shipped classifier on other data, untuned", HEADER, lines)
+
+    with (shared_data().parent / "cases/idioms/sentences.tsv").open(encoding="utf-8") as file:
+        cases = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    spans = locate(
+        [case["phrase"] for case in cases], annotate([case["sentence"] for case in cases])
+    ).to_pylist()
+    windows = [window(cases[span["row"]]["sentence"], span["start"], span["end"]) for span in spans]
+    literal = score_uses(encoder, classifier, [span["phrase"] for span in spans], windows).literal
+    for_truth = np.where([cases[span["row"]]["label"] == "literal" for span in spans], literal, 1 - literal)
+    print(
+        f"Of {len(cases)} plain sentences (model-labelled), {(for_truth > 0.5).sum()} are right at 0.5, and "
+        f"{(for_truth > 0.6).sum()} if 0.4 to 0.6 is unsure."
+    )
+
+
+def senses(encoder: Encoder, quick: bool) -> None:
+    rows, lines = read_rows([shared_data() / "senses/senseval.jsonl.gz"]), []
+    for word in sorted({row["word"] for row in rows}):
+        uses = [row for row in rows if row["word"] == word]
+        uses = [
+            uses[at]
+            for at in np.random.default_rng(0).permutation(len(uses))[: QUICK_USES if quick else None]
+        ]
+        vectors = cached_vectors(
+            encoder, [sense_window(use["text"], use["start"], use["end"], word) for use in uses]
+        )
+        gold, fits = [use["sense"] for use in uses], [find_senses(vectors, seed=seed) for seed in range(3)]
+        indexes = [adjusted_rand_score(gold, clusters.assign(vectors)) for clusters in fits]
+        lines.append((word, len(uses), len(set(gold)), len(fits[0]), *indexes))
+    print_table(
+        "Senses: the adjusted Rand index",
+        ["Word", "Sentences", "People's senses", "Found", "Seed 0", "Seed 1", "Seed 2"],
+        [*lines, ("mean", "", "", "", *np.mean([line[4:] for line in lines], axis=0).tolist())],
+    )
+
+
+def measures(phrases: np.ndarray, log_odds: np.ndarray, gold: np.ndarray) -> list[object]:
+    """The last three weigh literal and figurative uses evenly. Calibration is the mean gap over ten bins."""
+    aucs, literal = aucs_by_phrase(phrases, log_odds, gold), 1 / (1 + np.exp(-log_odds))
+    weights = even_weights(gold)
+    gap = sum(abs(said - share) * weight for said, share, weight in calibration(log_odds, gold))
+    shares = [np.mean(list(aucs.values()) or [np.nan]), roc_auc_score(gold, log_odds)]
+    shares += [weights @ ((log_odds > 0) == gold), weights @ (literal - gold) ** 2, gap]
+    return [len(gold), len(aucs), *map(float, shares)]
+
+
+def even_weights(gold: np.ndarray) -> np.ndarray:
+    return np.where(gold, 0.5 / gold.sum(), 0.5 / (~gold).sum())
+
+
+def calibration(log_odds: np.ndarray, gold: np.ndarray) -> list[tuple[float, float, float]]:
+    literal, weights = 1 / (1 + np.exp(-log_odds)), even_weights(gold)
+    bins = np.minimum(literal * 10, 9).astype(int)
+    sums = zip(*(np.bincount(bins, weights * values).tolist() for values in (literal, gold, 1)), strict=True)
+    return [(said / weight, share / weight, weight) for said, share, weight in sums if weight]
+
+
+if __name__ == "__main__":
+    every = {part.__name__: part for part in (finder, magpie, others, senses)}
+    default = Encoder(prepare_encoder())
+    for name in [argument for argument in sys.argv[1:] if argument != "--quick"] or every:
+        every[name](default, "--quick" in sys.argv)
