@@ -8,21 +8,23 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 from pydantic import BaseModel
 
-from adnoun.errors import UserError
-from adnoun.opening import DEFAULT_WORKSPACE, open_run
+from adnoun.core.errors import UserError
+from adnoun.core.wording import did_you_mean
+from adnoun.queries.answer import as_html
 from adnoun.queries.detect import Verdict, detect
 from adnoun.queries.examples import Concordance, examples
 from adnoun.queries.explain import Explanation, explain
 from adnoun.queries.history import PhraseHistory, WordHistory, history
+from adnoun.queries.opening import DEFAULT_WORKSPACE, open_run
 from adnoun.queries.predict import Prediction, predict
+from adnoun.queries.run_contents import load_facts, noun_vectors
 from adnoun.queries.senses import Senses, senses
-from adnoun.queries.study import facts, noun_vectors
 from adnoun.report.findings import findings
 from adnoun.report.summary import summary
 from adnoun.settings import load_settings, parse_settings
 from adnoun.vectors.space import Vectors
-from adnoun.wording import did_you_mean
 from adnoun.workspace import Run
+from adnoun.workspace.facts import EmbedFacts
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,7 +43,7 @@ def load(workspace: Location | None = None, run: str | None = None) -> "Results"
     "work". `run` is a run's id or its study's name.
     """
     location = workspace or os.environ.get("ADNOUN_WORKSPACE") or DEFAULT_WORKSPACE
-    return Results(open_run(os.path.expanduser(location), run))
+    return Results(open_run(os.path.expanduser(location), run), location)
 
 
 def run(
@@ -58,13 +60,13 @@ def run(
 
         adnoun.run(corpus={"sources": "texts"}, chaining={"models": ["baseline", MyModel()]})
     """
-    from adnoun.pipeline import run_study
+    from adnoun.tracking.tracked_run import run_and_log
 
     given: dict[str, Any] = {}
     if conf:
         loaded = load_settings(conf)
         given = _as_given(loaded) | {"workspace": loaded.workspace}
-    return Results(run_study(parse_settings(_overlaid(given, settings)), stage, session))
+    return Results(run_and_log(parse_settings(_overlaid(given, settings)), stage, session), conf)
 
 
 def _as_given(section: BaseModel) -> dict[str, Any]:
@@ -91,9 +93,10 @@ def _without_paths(value: Any) -> Any:
 class Results:
     """One finished run. A mistake, such as an unknown word, raises `adnoun.UserError`."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, conf: Location | None = None) -> None:
         #: Its id, name, settings, notes and outputs.
         self.run = run
+        self._conf = os.path.abspath(os.path.expanduser(conf)) if conf else None
 
     @property
     def tables(self) -> list[str]:
@@ -124,8 +127,8 @@ class Results:
         """A table in your session, which needs no Delta jars, or in the active one, or in a new one."""
         from pyspark.sql import SparkSession
 
-        from adnoun.stages.engine import read_frame
-        from adnoun.stages.session import start_session
+        from adnoun.spark.engine import read_frame
+        from adnoun.spark.session import start_session
 
         keys = self.run.keys_of(table)
         session = session or SparkSession.getActiveSession() or start_session(self.run.settings)
@@ -133,7 +136,7 @@ class Results:
 
     def vectors(self) -> dict[int, Vectors]:
         """The nouns' vectors by period, as `adnoun.evaluate` takes them."""
-        periods = facts(self.run, "embed")["sources"]["main"]["periods"]
+        periods = load_facts(self.run, EmbedFacts).sources["main"].periods
         return {period: noun_vectors(self.run, period) for period in periods}
 
     def predict(
@@ -184,21 +187,25 @@ class Results:
         """
         from adnoun.report.catalogue import chart
 
-        return chart(self.run, name, *words, set=set, novelty=novelty)
+        return chart(self.run, name, *words, set=set, novelty=novelty, conf=self._conf)
 
-    def report(self, path: Location | None = None, adjectives: Sequence[str] = ()) -> Path:
-        """Write the HTML report, with maps of these adjectives, and return where it is."""
+    def report(
+        self, path: Location | None = None, adjectives: Sequence[str] = (), *, force: bool = False
+    ) -> Path:
+        """Write the HTML report, with maps of these adjectives, and return where it is.
+
+        `force` replaces a file that adnoun did not write, unless a study reads it.
+        """
         from adnoun.report.page import write_report
 
-        return write_report(self.run, path, [adjectives] if isinstance(adjectives, str) else adjectives)
+        chosen = [adjectives] if isinstance(adjectives, str) else adjectives
+        return write_report(self.run, path, chosen, force, self._conf)
 
     def __repr__(self) -> str:
         return f"<Results of {self.run.name}, run {self.run.id}: {', '.join(self.tables)}>"
 
     def _repr_html_(self) -> str:
-        from adnoun.templating import render
-
-        return render("answer.html", listings=summary(self.run))
+        return as_html(summary(self.run))
 
 
 def _matching(equal: Mapping[str, Any]) -> "ds.Expression":

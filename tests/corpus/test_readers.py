@@ -13,8 +13,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from adnoun.core.errors import UserError
 from adnoun.corpus.readers import pieces
-from adnoun.errors import UserError
 from support.corpora import pairs_of, read_corpus
 
 # NLTK calls pyparsing by its old names.
@@ -98,7 +98,7 @@ def test_cutting_a_file_into_pieces_changes_nothing(read, monkeypatch, name):
 def test_compressed_files(read, suffix, module):
     packed = module.compress(FILES["a.conllu"].encode())
     assert pairs_of(read(f"a.conllu.{suffix}", packed)) == ["old house", "cold wind"]
-    with pytest.raises(UserError, match=f"Cannot read .*a.conllu.{suffix}"):
+    with pytest.raises(UserError, match=f"a.conllu.{suffix} is damaged"):
         read(f"a.conllu.{suffix}", packed[:-20])
 
 

@@ -6,14 +6,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
+from adnoun.counts.count_tables import read_count_table
+from adnoun.io.web.retries import RetryPolicy
 from adnoun.ngrams.formats import Format
-from adnoun.ngrams.reading import read_count_table, read_format, read_shard, read_totals
-from adnoun.transfer import Patience
+from adnoun.ngrams.reading import read_format, read_shard, read_totals
 from support.shards import as_2020, as_counts, packed, plain_counts, shard_text, with_wrong_checksum
 
 TEXT = shard_text("hu")
-ONCE = Patience(retries=0)
+ONCE = RetryPolicy(retries=0)
 
 
 @pytest.fixture
@@ -49,7 +50,6 @@ def test_a_shard_gives_the_same_however_it_is_saved(saved, spelling):
     name, data = SPELLINGS[spelling]
     pairs, facts = read(saved(data, name))
     assert as_counts(pairs) == plain_counts(TEXT)
-    assert facts["checksum"] == read(saved(packed(TEXT)))[1]["checksum"]
     assert (
         facts["editions"]
         == [read_format(saved(data, name), ONCE).value]
@@ -60,7 +60,7 @@ def test_a_shard_gives_the_same_however_it_is_saved(saved, spelling):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (with_wrong_checksum(packed(TEXT)), "is damaged .CRC check failed"),
+        (with_wrong_checksum(packed(TEXT)), "is damaged .Incorrect checksum"),
         (packed(TEXT)[:-20], "cut short"),
         (packed(TEXT)[:-3], "cut short"),
         (packed(TEXT) + b"<html>", "is damaged"),

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from adnoun.errors import UserError
+from adnoun.core.errors import UserError
+from adnoun.core.wording import did_you_mean
+from adnoun.core.words import normalise, tidy_phrase
 from adnoun.queries.sql import rows, select
-from adnoun.wording import did_you_mean
-from adnoun.words import normalise, tidy_phrase
 from adnoun.workspace import Run
 
 ROLES = {"adjective": "ADJ", "noun": "NOUN"}
@@ -13,7 +13,7 @@ MAX_CHARACTERS = 200
 
 
 def typed(word: str) -> str:
-    """Normalised, with single spaces."""
+    """The user's word or phrase, normalised and with single spaces."""
     if len(word) > MAX_CHARACTERS:
         raise UserError(f"A word or phrase may have up to {MAX_CHARACTERS} characters, not {len(word):,}.")
     if not word.strip():

@@ -9,13 +9,14 @@ from typing import Any
 
 import pyarrow as pa
 
-from adnoun.errors import UserError
-from adnoun.files import redact
+from adnoun.core.errors import UserError
+from adnoun.core.urls import redact
+from adnoun.io.ownership import MARKER
 from adnoun.workspace.records import Output, Run, now
 from adnoun.workspace.store import TableStore
 
-FORMAT = 1
-MARKER = "adnoun.json"
+# Format 2 adds to the ledger what format 1's readers would stumble on. Format 1 is read as it is.
+FORMAT = 2
 RUNS, OUTPUTS = "runs", "outputs"
 
 
@@ -29,10 +30,10 @@ class Workspace:
         try:
             content = fs.cat_file(marker) if fs.exists(marker) else b""
             if content:
-                self._check_format(content)
+                self._format = self._checked_format(content)
             elif create:
                 fs.makedirs(self.store.root, exist_ok=True)
-                fs.pipe_file(marker, json.dumps({"format": FORMAT}).encode())
+                self._write_format()
             else:
                 raise UserError(
                     f"There is no workspace at {redact(self.uri)}. `adnoun run CONF` makes one, "
@@ -47,16 +48,32 @@ class Workspace:
         store = TableStore(uri)
         return cls(uri) if store.fs.exists(f"{store.root}/{MARKER}") else None
 
-    def _check_format(self, content: bytes) -> None:
+    def _write_format(self) -> None:
+        self.store.fs.pipe_file(f"{self.store.root}/{MARKER}", json.dumps({"format": FORMAT}).encode())
+        self._format = FORMAT
+
+    def _append(self, ledger: str, rows: list[dict[str, Any]]) -> None:
+        if self._format < FORMAT:
+            self._write_format()
+        self.store.append(ledger, pa.Table.from_pylist(rows))
+
+    def _checked_format(self, content: bytes) -> int:
         try:
-            found = int(json.loads(content)["format"])
+            marker = json.loads(content)
+            found = int(marker["format"])
         except (ValueError, KeyError, TypeError):
-            raise UserError(f'{self.uri}/{MARKER} is damaged. It should read {{"format": N}}.') from None
+            found = 0
+        if found < 1 or (found <= FORMAT and len(marker) > 1):
+            raise UserError(
+                f"{self.uri}/{MARKER} is not a file that adnoun wrote, or is damaged. If it is yours, move "
+                f'it or set workspace to another folder. If not, it should read {{"format": {FORMAT}}}.'
+            )
         if found > FORMAT:
             raise UserError(
                 f"The workspace {self.uri} has format {found}, and this adnoun reads format {FORMAT}. "
                 "Upgrade adnoun."
             )
+        return found
 
     def outputs(self) -> dict[str, Output]:
         """Every finished output by its key."""
@@ -88,7 +105,7 @@ class Workspace:
         """Mark outputs as finished, once all their rows are committed. Returns them as later readers will."""
         rows = [output.to_row() for output in outputs]
         if rows:
-            self.store.append(OUTPUTS, pa.Table.from_pylist(rows))
+            self._append(OUTPUTS, rows)
         return [Output.from_row(row) for row in rows]
 
     def publish(
@@ -113,5 +130,5 @@ class Workspace:
             "settings": json.dumps(settings),
             "outputs": json.dumps({step: output.key for step, output in outputs.items()}),
         }
-        self.store.append(RUNS, pa.Table.from_pylist([row]))
+        self._append(RUNS, [row])
         return Run(self.store, row, {output.key: output for output in outputs.values()})

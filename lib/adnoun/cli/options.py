@@ -1,0 +1,26 @@
+"""Arguments that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+Conf = Annotated[str, typer.Argument(help="The study's settings, a TOML file.", metavar="CONF")]
+Overrides = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a setting. Repeatable.")
+]
+WorkspaceOption = Annotated[
+    str,
+    typer.Option(
+        "--workspace",
+        "-w",
+        envvar="ADNOUN_WORKSPACE",
+        help="The workspace, or a settings file that names it.",
+    ),
+]
+RunOption = Annotated[
+    str | None, typer.Option("--run", help="A run's id or its study's name.", show_default="the latest")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace a file that adnoun did not write, unless a study reads it.")
+]
