@@ -19,7 +19,7 @@ from adnoun.encoder.encoding import Encoder, window
 from adnoun.encoder.fitting import fit_classifier, phrase_folds
 from adnoun.encoder.literalness import score_uses, shipped_classifier
 from adnoun.encoder.models import prepare_encoder
-from adnoun.idioms.evaluation import aucs_by_phrase
+from adnoun.idioms.agreement import aucs_by_phrase
 from adnoun.idioms.sense_clusters import find_senses, sense_window
 from benchmarks.common import print_table, shared_data
 from benchmarks.encoder_data import MAGPIE, cached_vectors, labelled_uses, read_rows

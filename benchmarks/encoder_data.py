@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
+from adnoun.core.fingerprint import fingerprint
 from adnoun.corpus.phrase_patterns import locate
 from adnoun.corpus.tagging import annotate
 from adnoun.encoder.encoding import Encoder, Vectors, Window, window
 from adnoun.encoder.literalness import UseVectors
-from adnoun.files import cache_folder
-from adnoun.fingerprint import fingerprint
+from adnoun.io.cache import cache_folder
 
 MAGPIE = ("magpie", "magpie_longer")
 _CHUNK = 1000

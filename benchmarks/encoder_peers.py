@@ -36,10 +36,11 @@ def main() -> None:
     import onnxruntime
     import torch
     from onnxruntime.quantization import quantize_dynamic
-    from transformers import AutoModel
+    from transformers import AutoModel, logging
 
     folder = Path(sys.argv[1])
     task = json.loads((folder / "task.json").read_text())
+    logging.set_verbosity_error()  # it would list every weight of the layers that are left out
     torch.set_num_threads(1)
     torch.set_grad_enabled(False)
 

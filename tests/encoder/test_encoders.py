@@ -7,9 +7,9 @@ import sys
 import numpy as np
 import pytest
 
+from adnoun.core.errors import UserError
 from adnoun.encoder.encoding import Encoder, Window, window
 from adnoun.encoder.models import DEFAULT_ENCODER, DEFAULT_REVISION, prepare_encoder, read_record
-from adnoun.errors import UserError
 from support.tiny_encoder import reference_states, write_model
 from support.web import serving
 

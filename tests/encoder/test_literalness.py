@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
+from adnoun.core.errors import UserError
 from adnoun.corpus.phrase_patterns import locate
 from adnoun.corpus.tagging import annotate
 from adnoun.encoder.encoding import Encoder, Window, window
 from adnoun.encoder.fitting import fit_classifier, phrase_folds
 from adnoun.encoder.literalness import Classifier, UseVectors, encode_uses, score_uses, shipped_classifier
 from adnoun.encoder.models import EncoderRecord, prepare_encoder
-from adnoun.errors import UserError
 from support.tiny_encoder import write_model
 
 RECORD = EncoderRecord("made up", "0", 1, "0")

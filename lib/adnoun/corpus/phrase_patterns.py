@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from adnoun.core.ragged import bounds_of, encode, flatten, nest, rows_of
 from adnoun.corpus.lemmas import lemma
 from adnoun.corpus.phrase_variants import (
     FILLERS_BY_FORM,
@@ -22,7 +23,6 @@ from adnoun.corpus.phrase_variants import (
     split_phrases,
     variants,
 )
-from adnoun.ragged import bounds_of, encode, flatten, nest, rows_of
 
 MATCHES = pa.schema(
     {

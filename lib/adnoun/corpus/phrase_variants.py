@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from adnoun.core.words import normalise
 from adnoun.corpus.lemmas import lemma
 from adnoun.corpus.lexicon import dictionary_lemmas
 from adnoun.corpus.tokens import tokenise
-from adnoun.words import normalise
 
 
 class Filler(IntFlag):
@@ -258,8 +258,8 @@ def _flexible(terms: list[str]) -> Iterator[Variant]:
             spellings = (term, "be") if term in _BE else ("not",) if term == "n't" else (term,)
             words.append(Word(spellings, gap, inflects=term in _BE or term in ("not", "n't")))
         else:
-            spellings = (term, lemma(term, "NOUN"), lemma(term, "VERB"))
-            words.append(Word(spellings, gap, is_verb=has_verb and not place))
+            lemmas = (term, lemma(term, "NOUN"), lemma(term, "VERB"))
+            words.append(Word(lemmas, gap, is_verb=has_verb and not place))
         if object_ends == len(words) - 1 and term not in _FUNCTION_WORDS:
             object_ends = len(words)
         gap = _ADJACENT

@@ -85,7 +85,7 @@ def read_config(path: Path) -> dict[str, Any]:
     stored = json.loads(path.read_bytes())
     if not isinstance(stored, dict):
         raise ValueError("its config.json holds no settings")
-    config = {_DISTILBERT_KEYS.get(key, key): value for key, value in stored.items()}
+    config = {_DISTILBERT_KEYS.get(key) or key: value for key, value in stored.items()}
     if config.get("model_type") not in _FAMILIES:
         raise ValueError(f"its model_type is {config.get('model_type')}, not one of {', '.join(_FAMILIES)}")
     if config.get("position_embedding_type", "absolute") != "absolute":

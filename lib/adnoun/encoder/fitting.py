@@ -11,9 +11,9 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from sklearn.linear_model import LogisticRegression
 
+from adnoun.core.errors import UserError
 from adnoun.encoder.literalness import Classifier, UseVectors, features, standardised
 from adnoun.encoder.models import EncoderRecord
-from adnoun.errors import UserError
 
 FOLDS = 5
 FEWEST_OF_A_KIND = 20

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from adnoun.core.errors import UserError
 from adnoun.corpus.phrase_variants import content_words
 from adnoun.encoder.encoding import Encoder, Window
 from adnoun.encoder.models import EncoderRecord
-from adnoun.errors import UserError
 
 SHIPPED_FILE = "magpie_classifier.json"
 

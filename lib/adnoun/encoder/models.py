@@ -7,9 +7,10 @@ import shutil
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from adnoun.errors import UserError
-from adnoun.files import cache_folder, redact
-from adnoun.fingerprint import fingerprint
+from adnoun.core.errors import UserError
+from adnoun.core.fingerprint import fingerprint
+from adnoun.core.urls import redact
+from adnoun.io.cache import cache_folder
 
 DEFAULT_ENCODER = "FacebookAI/roberta-base"
 DEFAULT_REVISION = "e2da8e2f811d1448a5b465c236feacd80ffbac7b"
@@ -141,7 +142,7 @@ def _download(name: str, revision: str) -> Path:
     """The model's folder in the hub's own cache, which is named after the commit."""
     from huggingface_hub import hf_hub_download
 
-    from adnoun.console import log
+    from adnoun.core.console import log
     from adnoun.encoder.conversion import read_config
 
     def download(file: str, revision: str) -> Path:
