@@ -13,7 +13,8 @@ from adnoun.encoder.models import read_record
 from adnoun.encoder.pieces import CONTEXT_PIECES, PHRASE_PIECES, open_tokenizer
 
 _PIECE_CHARACTERS = 12
-_BATCH_PIECES = 512
+# Larger batches are slower: their buffers are mapped afresh for each layer.
+_BATCH_PIECES = 256
 # A curly quotation mark costs two pieces, and text should not score by its typography.
 _PLAIN = str.maketrans("‘’“”ſ", "''\"\"s", "\u00ad")
 
