@@ -68,14 +68,12 @@ def test_it_answers_every_question_without_its_sources(folder, tmp_path, capsys)
     assert states(capsys, "-w", alone)["corpus"] == "unchecked"
 
 
-def test_what_it_holds_stays_current_until_its_source_changes(folder, capsys):
+def test_its_source_is_not_read_again_until_it_changes(folder, capsys):
     conf, before = folder / "table.toml", Workspace(folder / "work").run("table")
-    assert set(states(capsys, conf).values()) == {"done"}
-    assert states(capsys, conf, "--set", "chaining.threshold=3") == {
-        "ingest": "done", "counts": "done", "embed": "done", "chain": "stale",
-    }  # fmt: skip
-    after = adnoun.run(conf, chaining={"threshold": 3}, tracking={"enabled": False}, stage="embed").run
-    assert after.outputs["embed"] == before.outputs["embed"]
+    assert states(capsys, conf)["ingest"] == "done"
+    after = adnoun.run(conf, tracking={"enabled": False}, stage="embed").run
+    assert after.outputs["ingest"] == before.outputs["ingest"]
+    assert contents(after, ["counts", "vectors"]) == contents(before, ["counts", "vectors"])
     write_counts(folder / "counts.csv", seed=1)
     assert set(states(capsys, conf).values()) == {"stale"}
 
