@@ -23,6 +23,17 @@ SHARDS_2020 = {
     "rus": 69,
     "spa": 73,
 }
+# By the first part of a corpus's name.
+_ISO_CODES = {
+    "eng": "en",
+    "chi": "zh",
+    "fre": "fr",
+    "ger": "de",
+    "heb": "he",
+    "ita": "it",
+    "rus": "ru",
+    "spa": "es",
+}
 # The Ngram Viewer calls the edition of February 2020 after its last year.
 _EDITIONS = {"2012": 2012, "v2": 2012, "2020": 2020, "2019": 2020, "v3": 2020}
 _ENGLISH_KEYS_2012 = [
@@ -46,6 +57,11 @@ class GoogleCorpus:
 
     def __str__(self) -> str:
         return f"google:{self.language}:{self.edition}"
+
+    @property
+    def iso_code(self) -> str | None:
+        """The corpus's language as the setting `language` names it."""
+        return _ISO_CODES.get(self.language.partition("-")[0])
 
     def shares_books_with(self, other: "GoogleCorpus") -> bool:
         """Whether two different corpora of one edition count some of the same books."""

@@ -5,8 +5,11 @@ from collections.abc import Collection, Iterable, Iterator
 from adnoun.core.errors import UserError
 from adnoun.core.wording import did_you_mean
 from adnoun.core.words import normalise, tidy_phrase
+from adnoun.queries.inflections import corpus_forms, corpus_lemmas
 from adnoun.queries.sql import rows, select
+from adnoun.settings.language import ENGLISH
 from adnoun.workspace import Run
+from adnoun.workspace.languages import counts_language, texts_language
 
 ROLES = {"adjective": "ADJ", "noun": "NOUN"}
 _ONE = {"adjective": "an adjective", "noun": "a noun"}
@@ -23,18 +26,34 @@ def typed(word: str) -> str:
 
 
 def readings(word: str, *tags: str) -> Iterator[str]:
-    """Yield the forms to look a word up by: itself, and then its lemma for each part of speech."""
+    """Yield the forms to look an English word up by: itself, and then its lemma for each part of speech."""
     yield typed(word)
     from adnoun.corpus.lemmas import lemma
 
     yield from dict.fromkeys(found for tag in tags if (found := lemma(typed(word), tag)) != typed(word))
 
 
+def text_readings(run: Run, word: str, *tags: str) -> Iterable[str]:
+    """The forms to look a word of the run's texts up by. Outside English they are the texts' own lemmas."""
+    if texts_language(run.outputs) == ENGLISH:
+        return readings(word, *tags)
+    return corpus_lemmas(run, typed(word), *tags)
+
+
+def count_readings(run: Run, word: str, role: str) -> Iterable[str]:
+    """The forms under which the counts may hold this adjective or noun, likeliest first."""
+    if run.settings.forms == "surface":
+        return [typed(word)]
+    if counts_language(run.settings, run.outputs) == ENGLISH:
+        return readings(word, ROLES[role])
+    return corpus_lemmas(run, typed(word), ROLES[role])
+
+
 def in_counts(run: Run, word: str, role: str) -> str | None:
     """The spelling under which the counts hold this adjective or noun."""
-    tags = [ROLES[role]] if run.settings.forms == "lemma" else []
     query = f"select 1 from counts where {role} = {{word}} limit 1"
-    return next((form for form in readings(word, *tags) if rows(run, "counts", query, word=form)), None)
+    forms = count_readings(run, word, role)
+    return next((form for form in forms if rows(run, "counts", query, word=form)), None)
 
 
 def counted_word(run: Run, word: str, role: str) -> str:
@@ -65,12 +84,23 @@ def studied_phrase(run: Run, phrase: str) -> str:
 def modelled(run: Run, name: str, table: str, column: str, setting: str) -> str:
     """The word or phrase under which the idiom study has a model, whatever the inflection of `name`."""
     known = vocabulary(run, column, table)
-    before, space, last = name.rpartition(" ")
-    for form in readings(last, "NOUN", "ADJ", "VERB"):
-        if before + space + form in known:
-            return before + space + form
+    if found := next((form for form in _inflected(run, name, known) if form in known), None):
+        return found
     cure = f" To get one, add it to {setting} and run the study again."
     raise unknown(f'This run has no model of "{name}".', name, known, cure)
+
+
+def _inflected(run: Run, name: str, known: Collection[str]) -> Iterator[str]:
+    """The name, and then its other forms. In English only the last word inflects, and the order is fixed."""
+    before, space, last = name.rpartition(" ")
+    if not space or texts_language(run.outputs) == ENGLISH:
+        yield from (before + space + form for form in text_readings(run, last, "NOUN", "ADJ", "VERB"))
+        return
+    yield name
+    forms = [corpus_forms(run, word) for word in name.split()]
+    alike = [words for words in map(str.split, sorted(known)) if len(words) == len(forms)]
+    for order in (forms, forms[::-1]):
+        yield from (" ".join(words) for words in alike if all(map(set.__contains__, order, words)))
 
 
 def one_of(kind: str, given: str, names: Collection[str]) -> str:

@@ -1,0 +1,40 @@
+"""A word's lemmas and inflected forms, as a run's own texts have them. This serves every language."""
+
+from collections import Counter
+from functools import lru_cache
+
+from adnoun.core.words import normalise
+from adnoun.queries.sql import Row, rows
+from adnoun.workspace import Run
+
+
+def corpus_lemmas(run: Run, word: str, *tags: str) -> list[str]:
+    """The lemmas that a normalised word has under these tags, or under any, and the word itself.
+
+    The commonest comes first, since a tagger now and then leaves "maisons" as a lemma of its own.
+    """
+    times: Counter[str] = Counter()
+    for use in _uses(run, word):
+        if use["lemma"] and (not tags or use["tag"] in tags):
+            times[use["lemma"]] += use["times"]
+    return list(dict.fromkeys([*(lemma for lemma, _ in times.most_common()), word]))
+
+
+def corpus_forms(run: Run, word: str) -> set[str]:
+    """A normalised word, its lemmas, and every form that the texts give those lemmas."""
+    lemmas = corpus_lemmas(run, word)
+    return {*lemmas, *(normalise(use["token"]) for lemma in lemmas for use in _uses(run, lemma))}
+
+
+@lru_cache(maxsize=256)
+def _uses(run: Run, word: str) -> list[Row]:
+    """Each token, lemma and tag that has the word as its token or lemma, with its number of `times`."""
+    if "sentences" not in run.keys:
+        return []
+    query = (
+        "select token, lemma, tag, count(*) as times from ("
+        "  select unnest(tokens) as token, unnest(lemmas) as lemma, unnest(tags) as tag from sentences"
+        "  where (array_has(lemmas, {word}) or strpos(lower(text), {word}) > 0) is true"
+        ") where lemma = {word} or lower(token) = {word} group by token, lemma, tag order by lemma"
+    )
+    return rows(run, "sentences", query, word=word)
