@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from adnoun.core.fingerprint import fingerprint
 from adnoun.core.urls import is_remote
+from adnoun.corpus.tagger_identity import with_installed_models
 from adnoun.pipeline.plan import REVISIONS, Step
 from adnoun.settings import Settings
 from adnoun.workspace import Output, Workspace
@@ -21,7 +22,10 @@ class StoredOutputs:
     def current(self, step: Step, earlier: Mapping[str, Output]) -> Output | None:
         """The output that this step would give after these earlier ones, if it is stored and whole."""
         upstream = {name: earlier[name].key for name in step.needs}
-        output = self._ledger.get(step.key(upstream)) or self._ingested_by_format_1(step)
+        key = step.key(upstream)
+        output = self._ledger.get(key) or self._ingested_by_format_1(step)
+        if output is None and step.name == "corpus":
+            output = self._ledger.get(with_installed_models(key))
         if output is None or (output.skipped and not step.optional) or self.lost_tables(output):
             return None
         return output
