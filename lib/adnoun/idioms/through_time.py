@@ -1,20 +1,18 @@
 """A phrase through time: its figurative share in each period, its earliest figurative uses, and its turn.
 
-Counting labels would pull a share towards a half, since the wrong ones fall mostly on the commoner side.
-So a share is the mixture of literal and figurative uses under which the scores are likeliest.
 docs/idiom-history.md gives the method and how often its intervals hold the truth.
 """
 
 import math
 from collections import Counter
 from collections.abc import Mapping
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from adnoun.core.periods import Periods
+from adnoun.idioms.figurative_share import FROM_CORPUS, WITH_ENCODER, ScoreModel, histograms
 
 _TEXT, _YEAR, _COUNT, _NUMBER = pa.string(), pa.int32(), pa.int64(), pa.float64()
 PERIODS = pa.schema(
@@ -35,21 +33,12 @@ CHANGES = pa.schema([*CHANGE, ("q_value", _NUMBER), ("changed", pa.bool_()), ("r
 # A use is confidently figurative if its probability of being literal is below this.
 CONFIDENT, QUOTATIONS = 0.1, 3
 FALSE_DISCOVERIES, LEAST_CHANGE = 0.05, 0.1
-# All of a phrase's scores may err to one side. This is the standard deviation of that error, in log odds.
-_LEAN_OF_ENCODER, _LEAN_OF_CORPUS = 1.25, 1.5
 # An interval that is wider than this says nothing.
 _WIDEST = 0.75
 # How alike the uses in one document are taken to be, and how many documents that guess counts for.
 _USUAL_LIKENESS, _WEIGHT_OF_USUAL = 0.5, 2
 # Twice the loss in log likelihood at the ends of a 95% set for a turning point (Siegmund 1988).
 _TURN_MARGIN = 7.35
-
-_STEP, _REACH = 0.25, 6
-_SCORES = np.arange(-_REACH, _REACH + _STEP, _STEP)
-# Even steps in the angle make Jeffreys's prior flat.
-_EDGES = np.sin(np.linspace(0, np.pi / 2, 201)) ** 2
-_SHARES = (_EDGES[1:] + _EDGES[:-1]) / 2
-_LEANS = np.linspace(-3, 3, 25)
 
 
 class ThroughTime(NamedTuple):
@@ -97,14 +86,14 @@ def through_time(
     rows = {at: {"phrase": phrase, "period": at, "uses": totals[at]} | empty for at in sorted(totals)}
     change = {"phrase": phrase, "evidence": "little", "labelled": len(labelled)}
     if len(labelled):
-        lean = _LEAN_OF_ENCODER if from_encoder else _LEAN_OF_CORPUS
-        shares, turn = _shares_and_turn(labelled, periods, least_uses, lean)
+        model = WITH_ENCODER if from_encoder else FROM_CORPUS
+        shares, turn = _shares_and_turn(labelled, periods, least_uses, model)
         for period, share in shares.items():
             rows[period] |= share
         change |= turn
     return ThroughTime(
         pa.Table.from_pylist(list(rows.values()), PERIODS),
-        pa.Table.from_pylist(_first_uses(phrase, labelled, counts), FIRST_USES),
+        pa.Table.from_pylist(_first_uses(phrase, labelled, periods, totals), FIRST_USES),
         pa.Table.from_pylist([change] if rows else [], CHANGE),
     )
 
@@ -128,7 +117,7 @@ def ranked_changes(changes: pa.Table) -> pa.Table:
 
 
 def _shares_and_turn(
-    labelled: pa.Table, periods: Periods, least_uses: int, lean: float
+    labelled: pa.Table, periods: Periods, least_uses: int, model: ScoreModel
 ) -> tuple[dict[int, dict[str, Any]], dict[str, Any]]:
     log_odds = labelled["log_odds"].to_numpy().astype(float)
     starts, period = np.unique(periods.of(labelled["year"].to_numpy()), return_inverse=True)
@@ -136,7 +125,9 @@ def _shares_and_turn(
     keys, document, sizes = np.unique(
         names.astype(np.int64) * len(starts) + period, return_inverse=True, return_counts=True
     )
-    figurative = 1 - _logistic(log_odds)
+    # Blind to the dates, so that the test of a turn stays fair.
+    pooled = histograms(log_odds, np.ones(len(log_odds)), np.zeros_like(period))
+    figurative = model.figurative(log_odds, model.weigh(pooled))
     documents = _Documents(keys % len(starts), sizes, np.bincount(document, figurative) / sizes)
     in_period = np.bincount(period)
     earlier = np.cumsum(in_period)[:-1]
@@ -144,15 +135,14 @@ def _shares_and_turn(
 
     likely = cuts[_gains(documents, _USUAL_LIKENESS, cuts)[0].argmax()] if len(cuts) else 0
     likeness = _likeness(documents, documents.period >= likely, figurative, document)
-    scores = np.zeros((len(starts), len(_SCORES)))
-    bins = np.rint((np.clip(log_odds, -_REACH, _REACH) + _REACH) / _STEP).astype(int)
-    np.add.at(scores, (period, bins), (documents.weights(likeness) / sizes)[document])
+    scores = histograms(log_odds, (documents.weights(likeness) / sizes)[document], period)
+    chances = model.weigh(part.sum(axis=0) for part in (scores[:likely], scores[likely:]) if len(part))
 
     shares = {}
     for start, row, count, sources in zip(
         starts.tolist(), scores, in_period.tolist(), np.bincount(documents.period).tolist(), strict=True
     ):
-        share, low, high = _share(row, lean)
+        share, low, high = model.share(row, chances)
         evidence = "enough" if count >= least_uses and high - low <= _WIDEST else "little"
         shares[start] = {"labelled": count, "documents": sources, "evidence": evidence}
         shares[start] |= {"figurative": share, "low": low, "high": high}
@@ -160,7 +150,7 @@ def _shares_and_turn(
         return shares, {}
     gains, fractions = _gains(documents, likeness, cuts)
     best, near = cuts[gains.argmax()], cuts[gains >= gains.max() - _TURN_MARGIN]
-    before, after = (_share(part.sum(axis=0), lean)[0] for part in (scores[:best], scores[best:]))
+    before, after = (model.share(part.sum(axis=0), chances)[0] for part in (scores[:best], scores[best:]))
     return shares, {
         "evidence": "enough",
         "turn": int(starts[best]),
@@ -210,27 +200,13 @@ def _likeness(documents: _Documents, is_late: np.ndarray, scores: np.ndarray, do
     return (evidence * measured + _WEIGHT_OF_USUAL * _USUAL_LIKENESS) / (evidence + _WEIGHT_OF_USUAL)
 
 
-def _share(scores: np.ndarray, lean: float) -> tuple[float, float, float]:
-    """The likeliest figurative share and its 95% interval, given how much weight has each of `_SCORES`."""
-    fits = np.tensordot(scores, _log_likelihoods(lean), 1)
-    posteriors = np.exp(fits - fits.max(axis=1, keepdims=True))
-    posteriors /= posteriors.sum(axis=1, keepdims=True)
-    chances = np.exp(-(_LEANS**2) / 2)
-    first, last = np.searchsorted(np.cumsum(chances @ posteriors) / chances.sum(), [0.025, 0.975])
-    share = round(float(_SHARES[fits[len(_LEANS) // 2].argmax()]), 3)
-    low, high = math.floor(100 * _EDGES[first]) / 100, math.ceil(100 * _EDGES[last + 1]) / 100
-    return share, min(low, share), max(high, share)
+def _first_uses(
+    phrase: str, labelled: pa.Table, periods: Periods, totals: Mapping[int, int]
+) -> list[dict[str, Any]]:
+    """The earliest confidently figurative uses, each from another document.
 
-
-@cache
-def _log_likelihoods(lean: float) -> np.ndarray:
-    """By score, by the error of all the phrase's scores, and by figurative share."""
-    literal = _logistic(_SCORES[:, None, None] + lean * _LEANS[:, None])
-    return np.log(_SHARES * (1 - literal) + (1 - _SHARES) * literal)
-
-
-def _first_uses(phrase: str, labelled: pa.Table, counts: Mapping[int, int]) -> list[dict[str, Any]]:
-    """The earliest confidently figurative uses, each from another document."""
+    `unlabelled_before` counts the uses that were not labelled, up to the end of that use's period.
+    """
     literal, years = _logistic(labelled["log_odds"].to_numpy().astype(float)), labelled["year"].to_numpy()
     confident = np.flatnonzero(literal < CONFIDENT)
     firsts: dict[str, int] = {}
@@ -239,8 +215,8 @@ def _first_uses(phrase: str, labelled: pa.Table, counts: Mapping[int, int]) -> l
     rows = []
     for place in list(firsts.values())[:QUOTATIONS]:
         [use] = labelled.slice(place, 1).to_pylist()
-        earlier = sum(count for year, count in counts.items() if year < use["year"])
-        unlabelled = earlier - int((years < use["year"]).sum())
+        until = periods.of(use["year"]) + periods.length
+        unlabelled = sum(count for at, count in totals.items() if at < until) - int((years < until).sum())
         rows.append(use | {"phrase": phrase, "literal": literal[place], "unlabelled_before": unlabelled})
     return rows
 
