@@ -13,7 +13,7 @@ from textblob.en import parser as pattern
 from adnoun.corpus import context_rules
 from adnoun.corpus.annotation import from_raw
 from adnoun.corpus.block_sentences import parse_block, tag_sentences
-from adnoun.corpus.blocks import cut_file
+from adnoun.corpus.blocks import cut_files
 from adnoun.corpus.conventions import Conventions
 from adnoun.corpus.dating import Dating
 from adnoun.corpus.habits import with_habits
@@ -33,7 +33,7 @@ def read(path, forms="surface", **options):
     settings, conventions = CorpusSettings(sources=[str(path)], **options), Conventions(forms)
     (file,) = list_files(settings, Counter())
     rows = []
-    for block in with_habits(cut_file(file, Dating.prepare(settings, []), Counter()), settings):
+    for block in with_habits(cut_files([(0, file)], Dating.prepare(settings, []), Counter()), settings):
         table = parse_block(block, settings, conventions, Counter())
         if "tokens" not in table.column_names:
             table = tag_sentences(table, settings, conventions, Counter())

@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from adnoun.core.errors import UserError
-from adnoun.corpus.blocks import cut_file, cut_files
+from adnoun.corpus.blocks import cut_files
 from adnoun.corpus.dating import Dating
 from adnoun.corpus.readers import books, pieces
 from adnoun.corpus.sources import list_files
@@ -157,7 +157,7 @@ def cut(path, together=True):
     files, dating = list(enumerate(list_files(corpus, counts))), Dating.prepare(corpus, [])
     if together:
         return list(cut_files(files, dating, counts))
-    return [block for number, file in files for block in cut_file(file, dating, counts, number)]
+    return [block for file in files for block in cut_files([file], dating, counts)]
 
 
 @pytest.mark.parametrize(

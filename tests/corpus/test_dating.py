@@ -128,7 +128,7 @@ def test_origins_languages_and_undated_files_are_recorded(tmp_path):
     assert [(row["year"], row["year_origin"]) for row in rows] == [
         (1600, "metadata table"), (1700, "document"), (1800, "file name"), (None, ""),
     ]  # fmt: skip
-    assert counts["undated files"] == counts[f"undated file d.txt in {tmp_path}/all.zip"] == 1
+    assert counts["undated files"] == counts["undated file d.txt"] == 1
 
 
 def test_records_are_not_dated_by_the_name_of_their_file(read):

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from adnoun.corpus.block_sentences import parse_block, tag_sentences
-from adnoun.corpus.blocks import cut_file
+from adnoun.corpus.blocks import cut_files
 from adnoun.corpus.conventions import Conventions
 from adnoun.corpus.dating import Dating
 from adnoun.corpus.habits import check_strays, with_habits
@@ -22,10 +22,9 @@ def read_corpus(path, counts=None, forms="lemma", language=None, adjective_posit
     settings, conventions = study.corpus, Conventions.of(study)
     counts = Counter() if counts is None else counts
     files = list_files(settings, counts)
-    dating = Dating.prepare(settings, [file.path for file in files])
+    dating = Dating.of_corpus(settings, files)
     rows = []
-    blocks = (block for file in files for block in with_habits(cut_file(file, dating, counts), settings))
-    for block in blocks:
+    for block in with_habits(cut_files(enumerate(files), dating, counts), settings):
         table = parse_block(block, settings, conventions, counts)
         if "tokens" not in table.column_names:
             table = tag_sentences(table, settings, conventions, counts)

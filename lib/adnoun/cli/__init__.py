@@ -1,6 +1,6 @@
 """The command line. Each command imports what it needs only when it runs, so that `--help` is quick.
 
-run_commands         run, fetch, and a command for each stage
+run_commands         run, check, fetch, and a command for each stage
 question_commands    predict, explain, history, examples, senses, detect
 report_commands      report, chart
 workspace_commands   status, runs, compare, export, log, clean
@@ -16,7 +16,7 @@ import typer
 
 from adnoun.cli.question_commands import detect, examples, explain, history, predict, senses
 from adnoun.cli.report_commands import chart, report
-from adnoun.cli.run_commands import STAGE_HELP, fetch, stage_command
+from adnoun.cli.run_commands import STAGE_HELP, check, fetch, stage_command
 from adnoun.cli.workspace_commands import clean, compare, export, log, runs, status
 
 app = typer.Typer(
@@ -31,7 +31,7 @@ app = typer.Typer(
 for stage in STAGE_HELP:
     app.command(stage or "run")(stage_command(stage))
 _QUESTIONS = (predict, explain, history, senses, detect, examples)
-for command in (fetch, *_QUESTIONS, report, chart, export, status, runs, compare, log, clean):
+for command in (check, fetch, *_QUESTIONS, report, chart, export, status, runs, compare, log, clean):
     app.command()(command)
 
 

@@ -1,12 +1,12 @@
-"""The commands that run a study or one of its stages, or download its inputs ahead."""
+"""The commands that run a study or one of its stages, or check or download its inputs ahead."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from adnoun.cli.options import Conf, Overrides
-from adnoun.cli.printing import print_results, print_rows
+from adnoun.cli.options import AsJson, Conf, Overrides
+from adnoun.cli.printing import print_answer, print_results, print_rows
 
 if TYPE_CHECKING:
     from adnoun.settings import Settings
@@ -38,6 +38,14 @@ def stage_command(stage: str | None) -> Callable[..., None]:
 
     command.__doc__ = STAGE_HELP[stage]
     return command
+
+
+def check(conf: Conf, overrides: Overrides = None, as_json: AsJson = False) -> None:
+    """Show what adnoun makes of a sample of the sources, in seconds and before any heavy work."""
+    from adnoun.queries.check import check_study
+    from adnoun.settings import load_settings
+
+    print_answer(check_study(load_settings(conf, overrides or [])), as_json)
 
 
 def fetch(conf: Conf, overrides: Overrides = None) -> None:

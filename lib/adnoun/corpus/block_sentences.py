@@ -11,29 +11,39 @@ from adnoun.core import ragged
 from adnoun.corpus.annotation import ANALYSED, check_lengths, from_raw, from_tagged, too_long, way_of
 from adnoun.corpus.blocks import DOCUMENT, naming_file
 from adnoun.corpus.conventions import Conventions
-from adnoun.corpus.habits import Judge, layout_of, raw_opening, tagged_opening
+from adnoun.corpus.habits import OPENING_SENTENCES, Judge, layout_of, raw_opening, tagged_opening
 from adnoun.corpus.readers.formats import parse_passage
 from adnoun.corpus.records import Passage, Sentence
 from adnoun.corpus.sentences import split_sentences
 from adnoun.settings.corpus import CorpusSettings
 
+_TAGGED_SENTENCE = 300  # characters, with its tags
+
 
 def parse_block(
-    block: pa.Table, settings: CorpusSettings, conventions: Conventions, counts: Counter[str]
+    block: pa.Table,
+    settings: CorpusSettings,
+    conventions: Conventions,
+    counts: Counter[str],
+    excerpt: int | None = None,
 ) -> pa.Table:
     """A block's sentences: their document's columns, `text`, and the rest of `ANALYSED` if the file has tags.
 
     Raw sentences have `capitals` instead, for `tag_sentences`. Blocks should have passed `with_habits`.
+    For a sample, only an `excerpt` of about so many characters is taken from each passage.
     """
     layout, labels = layout_of(block), block["label"].to_pylist()
     lines, contents = block["line"].to_pylist(), block["content"].to_pylist()
     is_raw = layout.format == "text"
+    most = excerpt and max(excerpt // _TAGGED_SENTENCE, OPENING_SENTENCES)
     parsed: list[list] = []
     for label, rows in groupby(range(len(block)), labels.__getitem__):
         with naming_file(label):
             for passage in (Passage("", contents[row], lines[row]) for row in rows):
                 parsed.append(
-                    _raw_sentences(passage, settings) if is_raw else parse_passage(passage, layout, counts)
+                    _raw_sentences(passage, settings, excerpt)
+                    if is_raw
+                    else parse_passage(passage, layout, counts, most)
                 )
 
     def opening(rows: range) -> str:
@@ -48,7 +58,9 @@ def parse_block(
     parsed = [part if language else [] for part, language in zip(parsed, languages, strict=True)]
     owners = ragged.rows_of(ragged.bounds_of(list(map(len, parsed))))
     sentences = [sentence for part in parsed for sentence in part]
+    counts["sentences read"] += len(sentences)
     if is_raw:
+        counts["raw sentences read"] += len(sentences)
         table = pa.table({"text": pa.array(sentences, pa.string())})
         table = table.append_column("capitals", _for_each(pa.array(capitals), owners))
     else:
@@ -104,7 +116,10 @@ def _kind_by_kind(kinds: pa.DictionaryArray, analyse: Callable[[str, np.ndarray]
     return pa.concat_tables(tables).take(np.argsort(np.concatenate(list(places.values()))))
 
 
-def _raw_sentences(passage: Passage, settings: CorpusSettings) -> list[str]:
+def _raw_sentences(passage: Passage, settings: CorpusSettings, excerpt: int | None) -> list[str]:
+    if excerpt and len(passage.content) > excerpt:
+        start = (len(passage.content) - excerpt) // 2
+        return split_sentences(passage.content[start : start + excerpt], settings.lines)[1:-1]
     sentences = split_sentences(passage.content, settings.lines)
     longest = max(sentences, key=len, default="")
     if len(longest) > settings.longest_sentence:

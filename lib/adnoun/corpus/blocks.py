@@ -1,6 +1,7 @@
 """A corpus as blocks. Cutting a file is quick and sequential; its blocks are then parsed on any core."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from adnoun.corpus.records import PASSAGE_SIZE, Layout, LineError, Source
 from adnoun.corpus.sources import CorpusFile, open_sources
 
 _UNDATED_NAMES = 10
+READ_IN_PART = "files read in part"
 _RAW_TEXT = Layout("text")
 MAX_METADATA = 4000  # characters
 # `file` is the file's number in the corpus, `label` names it, and `format` is the format that it is in.
@@ -42,25 +44,20 @@ def naming_file(label: str) -> Iterator[None]:
         raise UserError(f"{label}, {error}") from None
 
 
-def cut_file(file: CorpusFile, dating: Dating, counts: Counter[str], number: int = 0) -> Iterator[pa.Table]:
-    """The blocks of one file, which has this number in the corpus."""
-    return cut_files([(number, file)], dating, counts)
-
-
 def cut_files(
-    numbered: Iterable[tuple[int, CorpusFile]], dating: Dating, counts: Counter[str]
+    numbered: Iterable[tuple[int, CorpusFile]], dating: Dating, counts: Counter[str], most: float = math.inf
 ) -> Iterator[pa.Table]:
     """The files' passages in order, as blocks of about half a megabyte that have one layout each.
 
     Small files share a block. A row is a passage with the columns of `DOCUMENT`, and is the same
-    whichever files are cut together.
+    whichever files are cut together. Each file is read until it has given `most` characters.
     """
     # A parser is some hundred times slower than a tagger, so its share of the work is cut finer.
     block_size = PASSAGE_SIZE // (64 if dating.settings.parser else 2)
     rows: list[tuple[Any, ...]] = []
     size, current = 0, _RAW_TEXT
     for number, file in numbered:
-        for layout, row, length in _file_rows(number, file, dating, counts):
+        for layout, row, length in _file_rows(number, file, dating, counts, most):
             if rows and layout is not current and layout != current:
                 yield _block(rows, current)
                 rows, size = [], 0
@@ -81,17 +78,17 @@ def _block(rows: list[tuple[Any, ...]], layout: Layout) -> pa.Table:
 _Rows = Iterator[tuple[Layout, tuple[Any, ...], int]]
 
 
-def _file_rows(number: int, file: CorpusFile, dating: Dating, counts: Counter[str]) -> _Rows:
+def _file_rows(number: int, file: CorpusFile, dating: Dating, counts: Counter[str], most: float) -> _Rows:
     for source in (sources := open_sources(file, dating.settings, counts)):
         try:
-            yield from _source_rows(number, source, dating, counts)
+            yield from _source_rows(number, source, dating, counts, most)
         except LineError as error:
             raise UserError(f"{source.label}, {error}") from None
         except Exception as error:
             sources.throw(error)  # what opened the file knows what its read errors mean
 
 
-def _source_rows(number: int, source: Source, dating: Dating, counts: Counter[str]) -> _Rows:
+def _source_rows(number: int, source: Source, dating: Dating, counts: Counter[str], most: float) -> _Rows:
     """Each row of `_BLOCK`, with its layout and size. A document in several passages is looked up once."""
     layout, passages = read_source(source, dating.settings, counts)
     counts[f"files of format {layout.format}" + (f" with {layout.tagset} tags" if layout.tagset else "")] += 1
@@ -118,12 +115,15 @@ def _source_rows(number: int, source: Source, dating: Dating, counts: Counter[st
         is_raw = (passage.format or layout.format) == "text"
         size = len(passage.content) + len(as_json)
         yield _RAW_TEXT if is_raw else layout, (*document, passage.line, passage.content), size
+        if (most := most - size) <= 0:
+            counts[READ_IN_PART] += 1
+            break
     if previous is None:
         counts["files without text"] += 1
     elif not is_dated:
         counts["undated files"] += 1
         if counts["undated files"] <= _UNDATED_NAMES:
-            counts[f"undated file {source.label}"] += 1
+            counts[f"undated file {source.path}"] += 1
 
 
 def _as_json(metadata: dict[str, Any], counts: Counter[str]) -> str:

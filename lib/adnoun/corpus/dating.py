@@ -14,7 +14,9 @@ from adnoun.core.years import parse_year
 from adnoun.corpus.fields import stated_date, stated_language
 from adnoun.corpus.metadata_table import MetadataTable, Row
 from adnoun.corpus.name_years import NameYears
+from adnoun.corpus.naming import document_name
 from adnoun.corpus.records import LineError, Passage, Source
+from adnoun.corpus.sources import CorpusFile
 from adnoun.io.tables import place
 from adnoun.settings.corpus import CorpusSettings
 
@@ -44,18 +46,25 @@ class Dating:
     in_doubt: list[str]
 
     @classmethod
-    def prepare(cls, settings: CorpusSettings, paths: Iterable[str]) -> "Dating":
+    def prepare(cls, settings: CorpusSettings, paths: Iterable[str], names: Iterable[str] = ()) -> "Dating":
+        """`paths` are those of the corpus's files, and `names` are the files' names as documents."""
         table = MetadataTable.read(settings) if settings.metadata else None
         paths = list(paths)
         if table:
-            table.check_rows_name_one_file(paths)
+            named = zip(paths, list(names) or map(document_name, paths), strict=True)
+            table.check_rows_name_one_file([(path, _long_path(path, name)) for path, name in named])
         if settings.year_pattern is not None:
             return cls(settings, table, NameYears(), [])
-        names = NameYears.among(paths)
-        suspects = paths if names.doubtful else filter(_TWO_NUMBERS.search, paths)
-        doubts = ((path, _doubt(path, *names.of(path))) for path in suspects)
+        years = NameYears.among(paths)
+        suspects = paths if years.doubtful else filter(_TWO_NUMBERS.search, paths)
+        doubts = ((path, _doubt(path, *years.of(path))) for path in suspects)
         in_doubt = [doubt for path, doubt in doubts if doubt and not (table and table.of_file(path, path))]
-        return cls(settings, table, names, in_doubt)
+        return cls(settings, table, years, in_doubt)
+
+    @classmethod
+    def of_corpus(cls, settings: CorpusSettings, files: list[CorpusFile]) -> "Dating":
+        paths = (path for file in files for path in file.text_paths())
+        return cls.prepare(settings, paths, (name for file in files for name in file.text_names()))
 
     def describe(self, passage: Passage, source: Source, counts: Counter[str]) -> Description:
         """What is known of a passage's document."""
@@ -108,13 +117,20 @@ def _row(table: MetadataTable, passage: Passage, source: Source) -> Row | None:
     has_id = passage.document != source.name
     if has_id and (row := table.of_id(passage.document)):
         return row
-    rows = table.of_file(source.path, source.label if source.uri else source.path)
+    rows = table.of_file(source.path, source.label if source.uri else _long_path(source.path, source.name))
+    if not rows and source.uri:
+        rows = table.of_file(source.path, _long_path(source.path, source.name))
     if len(rows) > 1 and not has_id:
         raise UserError(
             f"{place(table.uri, rows[1]['line'])}: {source.path} is described on line {rows[0]['line']} too. "
             "Keep one row a file."
         )
     return rows[0] if len(rows) == 1 else None
+
+
+def _long_path(path: str, name: str) -> str:
+    """A path with the start that tells its document from others of its name, as in `a/ch1.txt`."""
+    return name.removesuffix(document_name(path)) + path
 
 
 def _doubt(path: str, years: list[int], may_be_serial: bool) -> str:

@@ -25,14 +25,16 @@ from adnoun.settings.corpus import CorpusSettings
 from adnoun.settings.language import ENGLISH
 
 _OPENING = 1 << 19  # characters of raw text
-_OPENING_SENTENCES = 100  # of tagged text
+OPENING_SENTENCES = 100  # of tagged text
 _WINDOWS, _WINDOW = 16, 500
 # In a file of many documents, a shorter one may be a quotation, and is taken to be in the file's language.
 _SPEAKS_FOR_ITSELF = 300
 # A crawl holds a few short documents in other languages. They are left out and counted, up to this share.
 _STRAY_LENGTH, _STRAY_SHARE = 2000, 0.05
+_STRAYS_BY_CHANCE = 5
 STRAYS, _STRAY, _JUDGED = "stray documents in other languages", "stray document: ", "judged documents"
 UNTAGGED = "untagged passages"
+FOR_OTHER_TAGGERS = "documents for other taggers"
 _FILE, _DOCUMENT = ("file", "label"), ("file", "label", "document")
 
 
@@ -92,13 +94,13 @@ def _spanning(
         for part in chain([block.slice(first)], following):
             layout = layout_of(part)
             for row in range(len(part)):
-                if _key(part, names, row) != key or tagged == _OPENING_SENTENCES:
+                if _key(part, names, row) != key or tagged == OPENING_SENTENCES:
                     return
                 passage = Passage("", part["content"][row].as_py(), part["line"][row].as_py())
                 if layout.format == "text":
                     yield passage.content
                     continue
-                for sentence in islice(PARSERS[layout.format](passage, layout), _OPENING_SENTENCES - tagged):
+                for sentence in islice(PARSERS[layout.format](passage, layout), OPENING_SENTENCES - tagged):
                     tagged += 1
                     yield " ".join(sentence.words)
 
@@ -118,7 +120,7 @@ def raw_opening(contents: Iterable[str]) -> str:
 
 
 def tagged_opening(sentences: Iterable[Sentence]) -> str:
-    return " ".join(word for one in islice(sentences, _OPENING_SENTENCES) for word in one.words)[:_OPENING]
+    return " ".join(word for one in islice(sentences, OPENING_SENTENCES) for word in one.words)[:_OPENING]
 
 
 def _habits(
@@ -139,9 +141,13 @@ def _habits(
     return Habits(stated or "", evident, capitals.described(found, opening) if found else "", len(opening))
 
 
-def check_strays(counts: Counter[str]) -> None:
-    """Once all blocks are parsed: stop if the short documents in other languages are more than a few."""
-    if counts[STRAYS] > _STRAY_SHARE * counts[_JUDGED]:
+def check_strays(counts: Counter[str], is_whole: bool = True) -> None:
+    """Once all blocks are parsed: stop if the short documents in other languages are more than a few.
+
+    A sample must be far above the limit.
+    """
+    allowed = _STRAY_SHARE * counts[_JUDGED]
+    if counts[STRAYS] > (allowed if is_whole else 2 * allowed + _STRAYS_BY_CHANCE):
         first = min(key for key in counts if key.startswith(_STRAY)).removeprefix(_STRAY)
         others = counts[STRAYS] - 1
         raise UserError(first + (f" Other documents in such languages: {others:,}." if others else ""))
@@ -197,6 +203,8 @@ class Judge:
                 if language is None:
                     counts["documents in other languages"] += is_new
                     continue
+                if self._is_raw and tagger_for(language, self._settings) != self._settings.tagger:
+                    counts[FOR_OTHER_TAGGERS] += 1
                 habit = own.capitals if language == ENGLISH else ""
                 if habit and is_new:
                     counts["documents with capitalised nouns"] += 1

@@ -68,20 +68,21 @@ class MetadataTable:
         best = max((fit for fit, _ in fits), default=None)
         return [row for fit, row in fits if fit == best]
 
-    def check_rows_name_one_file(self, paths: list[str]) -> None:
-        """A row `ch1` cannot date both `a/ch1.txt` and `b/ch1.txt`."""
-        described: dict[int, str] = {}
-        for path in paths:
-            if len(rows := self.of_file(path, path)) != 1:
+    def check_rows_name_one_file(self, files: list[tuple[str, str]]) -> None:
+        """A row `ch1` cannot date both `a/ch1.txt` and `b/ch1.txt`. Each file is a path and a location."""
+        described: dict[int, tuple[str, str]] = {}
+        for path, location in files:
+            if len(rows := self.of_file(path, location)) != 1:
                 continue
             (row,) = rows
-            other = described.get(id(row))
-            if other is not None and (other == path or document_name(other) != document_name(path)):
-                raise UserError(
-                    f"{place(self.uri, row['line'])}: this row fits two files, {other} and {path}. "
-                    "Give each its own row, with its folder before its name."
-                )
-            described[id(row)] = path
+            if id(row) in described:
+                other, other_location = described[id(row)]
+                if other == path or document_name(other) != document_name(path):
+                    raise UserError(
+                        f"{place(self.uri, row['line'])}: this row fits two files, {other_location} and "
+                        f"{location}. Give each its own row, with its folder or archive before its name."
+                    )
+            described[id(row)] = path, location
 
 
 def _tidy(name: str) -> str:

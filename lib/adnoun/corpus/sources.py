@@ -46,9 +46,13 @@ class CorpusFile:
         """The `Source.path` of each text in it."""
         return [inner.paths[-1] for inner in self.packed.values()] if is_archive(self.uri) else [self.path]
 
+    def text_names(self) -> list[str]:
+        """The `Source.name` of each text in it."""
+        return list(self.packed) if is_archive(self.uri) else [self.name or document_name(self.path)]
+
 
 def corpus_files(settings: Settings) -> list[InputFile]:
-    """The files that the step `corpus` reads, with its metadata table last.
+    """The files that the step `corpus` reads, with its tables of metadata and spellings last.
 
     Where files of two source folders share a name, each name starts with its folder's, as its documents' do.
     """
@@ -58,7 +62,9 @@ def corpus_files(settings: Settings) -> list[InputFile]:
     for at, (file, name) in enumerate(zip(texts, names, strict=True)):
         if name != (plain := document_name(file.name)):
             texts[at] = replace(file, name=name.removesuffix(plain) + file.name)
-    return texts + expand([corpus.metadata] if corpus.metadata else [])
+    return texts + [
+        file for table in (corpus.metadata, corpus.spellings) if table for file in expand([table])
+    ]
 
 
 def other_inputs(settings: Settings) -> list[str]:
@@ -138,7 +144,7 @@ def open_sources(
     for inner, packed in opened:
         label = inner.label(file.uri)
         try:
-            with decompressed(packed, label) as stream:
+            with decompressed(packed, label, unzip=False) as stream:
                 yield _unless_exported(_source(None, label, inner.paths[-1], names[inner], stream, settings))
         except Exception as error:
             opened.throw(error)  # the archive knows what its read errors mean

@@ -3,8 +3,9 @@
 import importlib.util
 import os
 from contextlib import suppress
-from importlib.metadata import PackageNotFoundError, version
+from importlib.metadata import PackageNotFoundError, entry_points, version
 
+from adnoun.core.fingerprint import fingerprint
 from adnoun.io.listing.walking import InputFile, expand
 from adnoun.settings.corpus import CorpusSettings
 
@@ -19,6 +20,17 @@ def tagger_versions(settings: CorpusSettings) -> dict[str, str]:
         with suppress(PackageNotFoundError):  # the step says what to install
             versions[library] = version(library)
     return versions
+
+
+def with_installed_models(key: str) -> str:
+    """The key of a corpus with raw text in other languages, whose result depends on spaCy's installed models.
+
+    Any other corpus keeps its plain key, so installing a model does not make it stale.
+    """
+    models = entry_points(group="spacy_models")
+    return fingerprint(
+        key, sorted((model.name, model.dist.version if model.dist else "") for model in models)
+    )
 
 
 def tagger_files(settings: CorpusSettings) -> list[InputFile]:

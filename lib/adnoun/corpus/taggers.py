@@ -1,9 +1,11 @@
 """Which tagger raw text in each language goes to."""
 
+from collections import Counter
 from functools import cache
-from importlib.metadata import entry_points
+from importlib.metadata import entry_points, version
 
 from adnoun.core.errors import UserError
+from adnoun.corpus.documents import under
 from adnoun.settings.corpus import CorpusSettings
 from adnoun.settings.language import ENGLISH
 
@@ -51,3 +53,28 @@ def installed_model(language: str) -> str | None:
     names = {model.name for model in entry_points(group="spacy_models")}
     models = sorted(name for name in names if name.startswith((f"{language}_core_", f"{language}_dep_")))
     return next((name for size in (*_BEST_FIRST, "") for name in models if name.endswith(size)), None)
+
+
+def describe_tagger(settings: CorpusSettings) -> str:
+    """The name and version of what tags raw text. What is missing or mistyped is refused here, at once."""
+    if settings.pattern:
+        from adnoun.corpus.tree_patterns import compile_pattern
+
+        compile_pattern(settings.pattern)
+    if settings.parser:
+        from adnoun.corpus.corenlp import VERSION, class_path
+
+        class_path()
+        return f"Stanford CoreNLP {VERSION}"
+    if settings.tagger == BUNDLED:
+        return f"the bundled tagger (textblob {version('textblob')}, lemminflect {version('lemminflect')})"
+    from adnoun.corpus.spacy_tagger import load_model
+
+    meta = load_model(settings.tagger, settings.pairs == "dependencies").meta
+    return f"spaCy {version('spacy')} with {meta['lang']}_{meta['name']} {meta['version']}"
+
+
+def taggers_used(settings: CorpusSettings, counts: Counter[str]) -> str | None:
+    """The names and versions of the taggers that the `counts` of a corpus name, if any text was raw."""
+    used = (settings.model_copy(update={"tagger": name}) for name in under(counts, "sentences tagged by "))
+    return " and ".join(map(describe_tagger, used)) or None

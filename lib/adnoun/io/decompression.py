@@ -32,8 +32,10 @@ class Damaged(UserError):
 
 
 @contextmanager
-def decompressed(stream: IO[bytes] | io.RawIOBase, name: str) -> "Iterator[io.BufferedReader[Any]]":
-    """The stream's bytes, unpacked if they are gzip, bzip2, xz, or a `.zip` that holds one file.
+def decompressed(
+    stream: IO[bytes] | io.RawIOBase, name: str, unzip: bool = True
+) -> "Iterator[io.BufferedReader[Any]]":
+    """The stream's bytes, unpacked if they are gzip, bzip2, xz, or, with `unzip`, a `.zip` of one file.
 
     `name` is for messages, and must hold no credentials. A read that meets damage raises `Damaged`; only
     reading to the end verifies the checksum. `seek(0)` works if `stream` can seek. It is closed at exit.
@@ -46,7 +48,7 @@ def decompressed(stream: IO[bytes] | io.RawIOBase, name: str) -> "Iterator[io.Bu
                 raise UserError(f"{name} is packed with {kind}. Unpack it, or pack it with gzip.")
         if new := next((new for magic, new in _DECOMPRESSORS.items() if re.match(magic, start)), None):
             yield io.BufferedReader(_Unpacker(packed, name, new), BUFFER_BYTES)
-        elif start.startswith(b"PK") and name.lower().endswith(".zip"):
+        elif unzip and start.startswith(b"PK") and name.lower().endswith(".zip"):
             with _only_entry(packed, name) as entry:
                 yield io.BufferedReader(entry, BUFFER_BYTES)
         else:

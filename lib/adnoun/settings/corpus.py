@@ -3,7 +3,7 @@
 import os
 from typing import Literal, Self
 
-from pydantic import PositiveInt, ValidationInfo, field_validator, model_validator
+from pydantic import NonNegativeFloat, PositiveInt, ValidationInfo, field_validator, model_validator
 
 from adnoun.settings.base import Location, resolve
 from adnoun.settings.reading import ReadingSettings
@@ -22,6 +22,8 @@ class CorpusSettings(ReadingSettings):
     other_languages: Literal["auto", "skip", "ignore"] = "auto"
 
     reprints: Literal["once", "keep"] = "once"
+    # Fewer pairs than this in a thousand tokens stop a run.
+    min_pair_rate: NonNegativeFloat = 2
     longest_sentence: PositiveInt = 100_000
 
     @field_validator("tagger")

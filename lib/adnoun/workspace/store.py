@@ -134,7 +134,8 @@ class TableStore:
     def create(self, table: str, schema: pa.Schema) -> None:
         """Make sure that there is a table of outputs with these columns."""
         self.claim(table)
-        if self.open(table) is None:
+        delta = self.open(table)
+        if delta is None or set(schema.names) - {field.name for field in delta.schema().fields}:
             self.append(table, schema.append(pa.field(OUTPUT, pa.string())).empty_table())
 
     def add_files(self, table: str, files: Sequence[DataFile]) -> None:

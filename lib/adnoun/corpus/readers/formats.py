@@ -4,6 +4,7 @@ import codecs
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from adnoun.core.errors import UserError
 from adnoun.core.years import year_in_header
@@ -64,9 +65,11 @@ def read_source(
     return layout, _passages(source, layout, header, start, settings, counts)
 
 
-def parse_passage(passage: Passage, layout: Layout, counts: Counter[str]) -> list[Sentence]:
-    """The sentences of a passage that has tags."""
-    return tidied(list(PARSERS[layout.format](passage, layout)), layout, counts)
+def parse_passage(
+    passage: Passage, layout: Layout, counts: Counter[str], most: int | None = None
+) -> list[Sentence]:
+    """The sentences of a passage that has tags, or the first `most` of them."""
+    return tidied(list(islice(PARSERS[layout.format](passage, layout), most)), layout, counts)
 
 
 def _head(start: bytes, encoding: str) -> str:

@@ -1,100 +1,54 @@
-"""What the step `corpus` records about its tagger, and tells the user about their corpus."""
+"""What the step `corpus` records as its facts, and tells the user about their corpus."""
 
 from collections import Counter
-from importlib.metadata import version
 
-from adnoun.corpus.habits import STRAYS, UNTAGGED
-from adnoun.corpus.taggers import BUNDLED
-from adnoun.settings.corpus import CorpusSettings
+from adnoun.core.wording import counted
+from adnoun.corpus.assumptions import notes_on_few_pairs
+from adnoun.corpus.documents import TOKENS_IN_YEAR, under
+from adnoun.corpus.notes import cautions, left_out, pairs_found_by
+from adnoun.corpus.taggers import taggers_used
 from adnoun.settings.language import ENGLISH
 from adnoun.stages.job import Job
+from adnoun.workspace.facts import CorpusFacts
 
-_TOTALS = ("documents", "sentences", "tokens", "pairs", "reprinted documents", "reprinted sentences")
-_WAYS = {"adjacent": "adjacent tags", "dependencies": "dependency arcs", "trees": "tree patterns"}
-_CAUTIONS = {
-    "records without text": "Records without text",
-    "long metadata fields": "Metadata fields too long to be stored with each sentence",
-    "documents dated by file name": "Documents dated by their file's name",
-    "documents not in the metadata table": "Documents that the metadata table does not list",
-    "undated sentences": "Sentences without a year, which serve only the idiom study",
-    "tokens with unknown tags": "Tokens whose tag is not in their tag set, and so form no pair",
-    "sentences without arcs": "Sentences without dependency arcs, and so without pairs",
-    "documents with capitalised nouns": "Documents that give common nouns capitals, which therefore count",
-    "documents in other languages": "Documents left out by corpus.other_languages",
-    STRAYS: "Short documents left out as being in another language",
-    UNTAGGED: "Short untagged passages of tagged documents, left out for want of a tagger for their language",
-    "unparsed sentences": "Sentences that the parser could not parse, and so without pairs",
-}
+_TOTALS = ("documents", "sentences", "tokens", "pairs", "reprinted_documents", "reprinted_sentences")
 
 
-def describe_tagger(settings: CorpusSettings) -> str:
-    """The name and version of what tags raw text. What is missing or mistyped is refused here, at once."""
-    if settings.pattern:
-        from adnoun.corpus.tree_patterns import compile_pattern
-
-        compile_pattern(settings.pattern)
-    if settings.parser:
-        from adnoun.corpus.corenlp import VERSION, class_path
-
-        class_path()
-        return f"Stanford CoreNLP {VERSION}"
-    if settings.tagger == BUNDLED:
-        return f"the bundled tagger (textblob {version('textblob')}, lemminflect {version('lemminflect')})"
-    from adnoun.corpus.spacy_tagger import load_model
-
-    meta = load_model(settings.tagger, settings.pairs == "dependencies").meta
-    return f"spaCy {version('spacy')} with {meta['lang']}_{meta['name']} {meta['version']}"
-
-
-def _under(counts: Counter[str], prefix: str) -> dict[str, int]:
-    return {key.removeprefix(prefix): n for key, n in sorted(counts.items()) if key.startswith(prefix) and n}
-
-
-def _taggers_used(settings: CorpusSettings, counts: Counter[str], own: str) -> str:
-    """The settings' `own` tagger, and those that text in other languages went to."""
-    names = _under(counts, "sentences tagged by ")
-    return " and ".join(
-        own if name == settings.tagger else describe_tagger(settings.model_copy(update={"tagger": name}))
-        for name in names
-    )
-
-
-def summarise(job: Job, counts: Counter[str], tagger: str) -> None:
-    years = list(map(int, _under(counts, "year ")))
-    formats, ways = _under(counts, "files of format "), list(_under(counts, "sentences paired by "))
-    languages = _under(counts, "sentences in language ")
-    tagger = _taggers_used(job.settings.corpus, counts, tagger)
-    for name in _TOTALS:
-        job.facts[name.replace(" ", "_")] = counts[name]
-        job.metric(name.replace(" ", "_"), counts[name])
-    job.facts.update(
+def summarise(job: Job, counts: Counter[str]) -> None:
+    settings = job.settings.corpus
+    years = list(map(int, under(counts, TOKENS_IN_YEAR)))
+    totals = {name: counts[name.replace("_", " ")] for name in _TOTALS}
+    facts = CorpusFacts(
         years=[min(years), max(years)] if years else None,
         undated_sentences=counts["undated sentences"],
-        formats=formats,
-        paired_by=ways,
-        languages=languages,
-        tagger=tagger if counts["tagged sentences"] else None,
+        formats=under(counts, "files of format "),
+        paired_by=list(under(counts, "sentences paired by ")),
+        tagger=taggers_used(settings, counts),
+        languages=under(counts, "sentences in language "),
+        **totals,
     )
-    found_by = " and ".join(_WAYS[way] for way in ways)
+    facts.store(job.output)
+    for name, total in totals.items():
+        job.metric(name, total)
     span = f", {min(years)}-{max(years)}" if years else ""
     job.note(
-        f"Read {counts['documents']:,} documents{span}: {counts['sentences']:,} sentences, "
-        f"{counts['tokens']:,} tokens and {counts['pairs']:,} pairs, by {found_by}."
+        f"Read {counted(facts.documents, 'document')}{span}: {counted(facts.sentences, 'sentence')}, "
+        f"{counted(facts.tokens, 'token')} and {counted(facts.pairs, 'pair')}, by {pairs_found_by(counts)}."
     )
     job.note(
-        f"Files: {'; '.join(f'{n:,} {name}' for name, n in formats.items())}."
-        + (f" Raw text was tagged by {tagger}." if counts["tagged sentences"] else "")
+        f"Files: {'; '.join(f'{n:,} {name}' for name, n in facts.formats.items())}."
+        + (f" Raw text was tagged by {facts.tagger}." if facts.tagger else "")
     )
-    if set(languages) != {ENGLISH} or counts["pairs with the noun first"]:
+    if set(facts.languages) != {ENGLISH} or counts["pairs with the noun first"]:
         job.note(
-            f"Sentences by language: {', '.join(f'{n:,} {code}' for code, n in languages.items())}. "
-            f"The noun comes first in {counts['pairs with the noun first']:,} pairs."
+            f"Sentences by language: {', '.join(f'{n:,} {code}' for code, n in facts.languages.items())}. "
+            f"The noun comes first in {counted(counts['pairs with the noun first'], 'pair')}."
         )
-    if counts["reprinted documents"] or counts["reprinted sentences"]:
+    if facts.reprinted_documents or facts.reprinted_sentences:
         job.note(
-            f"Reprints count once, in their earliest copy: left out {counts['reprinted documents']:,} "
-            f"documents and {counts['reprinted sentences']:,} further long sentences."
+            "Reprints count once, in their earliest copy: left out "
+            f"{counted(facts.reprinted_documents, 'document')} and "
+            f"{counted(facts.reprinted_sentences, 'further long sentence')}."
         )
-    for name, text in _CAUTIONS.items():
-        if counts[name]:
-            job.note(f"{text}: {counts[name]:,}.")
+    for note in [*left_out(counts), *cautions(counts), *notes_on_few_pairs(settings, counts)]:
+        job.note(note)

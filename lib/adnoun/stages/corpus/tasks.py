@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -10,27 +11,32 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adnoun.core import ragged
+from adnoun.core.grouping import in_groups
 from adnoun.corpus.annotation import ANALYSED
 from adnoun.corpus.block_sentences import parse_block, tag_sentences
-from adnoun.corpus.blocks import cut_file
+from adnoun.corpus.blocks import cut_files
 from adnoun.corpus.conventions import Conventions
 from adnoun.corpus.dating import Dating
+from adnoun.corpus.documents import DOCUMENTS, add_totals, document_rows, run_starts
 from adnoun.corpus.habits import with_habits
 from adnoun.corpus.reprints import LONG_SENTENCE_BYTES, fingerprints
 from adnoun.corpus.sources import CorpusFile
 from adnoun.settings.corpus import CorpusSettings
+from adnoun.spark.table_files import write_file
 
 Batches = Iterator[pa.RecordBatch]
+# Consecutive files that are cut together, each with its number in the corpus.
+FileGroup = list[tuple[int, CorpusFile]]
 
-# A block's number is its file's number, shifted by this, plus its own number in the file.
-FILE_SHIFT = 32
+# A block's number is that of its group's first file, shifted by this, plus its own number in the group.
+_GROUP_SHIFT = 32
 _PLACE = pa.schema(
     {"sentence_id": pa.int64(), "document": pa.string(), "position": pa.int32(), "year": pa.int32()}
 )
 SENTENCES = pa.schema([*_PLACE, ("metadata", pa.string()), ("language", pa.string()), *ANALYSED])
 CUT = pa.schema({"block": pa.int64(), "turn": pa.int32(), "data": pa.binary(), "counts": pa.string()})
 _SENTENCE = {"row": pa.int32(), "year": pa.int32(), "hash": pa.int64()}
-_RUN = {**_SENTENCE, "size": pa.int32(), "document": pa.string(), "letters": pa.int64()}
+_RUN = {**_SENTENCE, "size": pa.int32(), "document": pa.string(), "file": pa.string(), "letters": pa.int64()}
 PARSED = pa.schema(
     {
         "block": pa.int64(),
@@ -38,11 +44,12 @@ PARSED = pa.schema(
         "counts": pa.string(),
         "sentences": pa.int64(),
         "characters": pa.int64(),
-        "is_raw": pa.bool_(),
         "runs": pa.list_(pa.struct(_RUN)),
         "long_sentences": pa.list_(pa.struct(_SENTENCE)),
     }
 )
+# What a tagging task hands back: rows of `DOCUMENTS` to add up, and a last row that has only a report.
+WRITTEN = pa.schema([*DOCUMENTS, ("sentence_id", pa.int64()), ("report", pa.string())])
 _TAGGED_AT_ONCE = 3 << 20  # characters
 
 
@@ -65,13 +72,13 @@ def _row(schema: pa.Schema, *values: Any) -> pa.RecordBatch:
     return pa.record_batch(columns, schema=schema)
 
 
-def cut(numbered: Iterable[tuple[int, CorpusFile]], dating: Dating, first_turn: int) -> Batches:
+def cut(groups: Iterable[FileGroup], dating: Dating, first_turn: int) -> Batches:
     """Rows of `CUT`. Partitions take blocks in turn, and a last row without data carries the counts."""
     counts: Counter[str] = Counter()
     turn = first_turn
-    for number, file in numbered:
-        for index, block in enumerate(with_habits(cut_file(file, dating, counts, number), dating.settings)):
-            yield _row(CUT, number << FILE_SHIFT | index, turn, _pack(block), "{}")
+    for group in groups:
+        for index, block in enumerate(with_habits(cut_files(group, dating, counts), dating.settings)):
+            yield _row(CUT, group[0][0] << _GROUP_SHIFT | index, turn, _pack(block), "{}")
             turn += 1
     yield _row(CUT, -1, turn, None, json.dumps(counts))
 
@@ -85,28 +92,22 @@ def parse(batches: Batches, settings: CorpusSettings, conventions: Conventions) 
                 parse_block(_unpack(data), settings, conventions, counts) if data.is_valid else pa.table({})
             )
             if not len(sentences):
-                yield _row(PARSED, -1, None, json.dumps(counts), 0, 0, False, [], [])
+                yield _row(PARSED, -1, None, json.dumps(counts), 0, 0, [], [])
                 continue
-            characters, is_raw = sentences["text"].nbytes, "tokens" not in sentences.column_names
-            about = (json.dumps(counts), len(sentences), characters, is_raw)
+            about = (json.dumps(counts), len(sentences), sentences["text"].nbytes)
             yield _row(PARSED, block.as_py(), _pack(sentences), *about, *_runs_and_long_sentences(sentences))
 
 
 def _runs_and_long_sentences(sentences: pa.Table) -> tuple[pa.Array, pa.Array]:
     """A run is consecutive sentences of one document. Its hash is the sum of theirs."""
     hashes, letters = fingerprints(sentences["text"].to_pylist())
-    documents, years = (
-        sentences["document"].combine_chunks(),
-        sentences["year"].combine_chunks().cast("int32"),
-    )
-    changes = np.diff(documents.indices.to_numpy(), prepend=-1) | np.diff(years.fill_null(0), prepend=0)
-    firsts = np.flatnonzero(changes).astype(np.int32)
+    firsts, years = run_starts(sentences), sentences["year"].combine_chunks().cast("int32")
     runs = [
         firsts,
         years.take(firsts),
         np.add.reduceat(hashes, firsts),
         np.diff(firsts, append=len(sentences)).astype(np.int32),
-        documents.take(firsts).cast(pa.string()),
+        *(sentences[name].combine_chunks().take(firsts).cast(pa.string()) for name in ("document", "label")),
         np.add.reduceat(letters, firsts),
     ]
     long = np.flatnonzero(letters >= LONG_SENTENCE_BYTES).astype(np.int32)
@@ -116,30 +117,45 @@ def _runs_and_long_sentences(sentences: pa.Table) -> tuple[pa.Array, pa.Array]:
     )
 
 
-def finish(
-    batches: Batches, settings: CorpusSettings, conventions: Conventions, counts: Counter[str]
-) -> Iterator[pa.Table]:
-    """Rows of `SENTENCES`, from parsed blocks with their `first_id` and `edits`."""
-    raw: list[pa.Table] = []
-    size = 0
-    for batch in batches:
-        for data, first_id, edits in zip(batch["data"], batch["first_id"], batch["edits"], strict=True):
-            kept = _edited(_unpack(data), first_id.as_py(), edits.values, counts)
-            is_raw = "tokens" not in kept.column_names
-            if is_raw:
-                raw.append(kept)
-                size += kept["text"].nbytes
-            if raw and (not is_raw or size >= _TAGGED_AT_ONCE):
-                yield _tagged(raw, settings, conventions, counts)
-                raw, size = [], 0
-            if not is_raw:
-                yield _conformed(kept, counts)
-    if raw:
-        yield _tagged(raw, settings, conventions, counts)
+def write(
+    batches: Batches, settings: CorpusSettings, conventions: Conventions, table_uri: str, key: str
+) -> Batches:
+    """Write the sentences of parsed blocks, given `first_id` and `edits`. Yields rows of `WRITTEN`."""
+    counts: Counter[str] = Counter()
+    documents: list[pa.Table] = []
+
+    def note_documents(sentences: pa.Table, are_reprints: bool = False) -> None:
+        if len(sentences):
+            rows = document_rows(sentences, are_reprints)
+            add_totals(rows, counts)
+            firsts = sentences["sentence_id"].take(run_starts(sentences))
+            rows = rows.append_column("sentence_id", firsts)
+            documents.append(rows.append_column("report", pa.nulls(len(rows), pa.string())))
+
+    def without_reprints() -> Iterator[pa.Table]:
+        for batch in batches:
+            for data, first_id, edits in zip(batch["data"], batch["first_id"], batch["edits"], strict=True):
+                sentences, keep = _edited(_unpack(data), first_id.as_py(), edits.values, counts)
+                note_documents(sentences.filter(~keep), are_reprints=True)
+                yield sentences.filter(keep)
+
+    def finished() -> Iterator[pa.Table]:
+        for sentences in _tagged(without_reprints(), settings, conventions, counts):
+            note_documents(sentences)
+            noun_first = pc.list_flatten(sentences["noun_first"])
+            counts["pairs with the noun first"] += pc.sum(noun_first, min_count=0).as_py()
+            yield sentences.select(SENTENCES.names).cast(SENTENCES)
+
+    file = write_file(table_uri, key, finished())
+    for rows in documents:
+        yield from rows.to_batches()
+    yield pa.RecordBatch.from_pylist([{"report": json.dumps([file, counts])}], WRITTEN)
 
 
-def _edited(sentences: pa.Table, first_id: int, edits: pa.StructArray, counts: Counter[str]) -> pa.Table:
-    """Sentences numbered, and without reprints. An edit with a position is a run; others are repeats."""
+def _edited(
+    sentences: pa.Table, first_id: int, edits: pa.StructArray, counts: Counter[str]
+) -> tuple[pa.Table, np.ndarray]:
+    """The sentences numbered, and which to keep. An edit with a position is a run; others are repeats."""
     runs = edits.filter(edits.field("position").is_valid()).sort("ascending", by="row")
     rows, sizes, positions, is_reprint, opens = (
         runs.field(name).to_numpy(zero_copy_only=False)
@@ -154,25 +170,16 @@ def _edited(sentences: pa.Table, first_id: int, edits: pa.StructArray, counts: C
     index = np.arange(len(sentences))
     sentences = sentences.append_column("sentence_id", pa.array(first_id + index))
     position = pa.array(index + np.repeat(positions - rows, sizes), pa.int32())
-    return sentences.append_column("position", position).filter(keep)
+    return sentences.append_column("position", position), keep
 
 
 def _tagged(
-    raw: list[pa.Table], settings: CorpusSettings, conventions: Conventions, counts: Counter[str]
-) -> pa.Table:
-    return _conformed(tag_sentences(pa.concat_tables(raw), settings, conventions, counts), counts)
-
-
-def _conformed(sentences: pa.Table, counts: Counter[str]) -> pa.Table:
-    sentences = sentences.select(SENTENCES.names).cast(SENTENCES)
-    counts["sentences"] += len(sentences)
-    counts["undated sentences"] += sentences["year"].null_count
-    for name in ("tokens", "pairs"):
-        counts[name] += pc.sum(pc.list_value_length(sentences[name]), min_count=0).as_py()
-    for language in sentences["language"].value_counts().to_pylist():
-        counts[f"sentences in language {language['values']}"] += language["counts"]
-    counts["pairs with the noun first"] += pc.sum(
-        pc.list_flatten(sentences["noun_first"]), min_count=0
-    ).as_py()
-    counts.update(f"year {year}" for year in sentences["year"].drop_null().unique().to_pylist())
-    return sentences
+    blocks: Iterable[pa.Table], settings: CorpusSettings, conventions: Conventions, counts: Counter[str]
+) -> Iterator[pa.Table]:
+    """The sentences in order, with tags. Raw text is quicker to tag several blocks at a time."""
+    for is_raw, stretch in groupby(filter(len, blocks), lambda block: "tokens" not in block.column_names):
+        if not is_raw:
+            yield from stretch
+            continue
+        for raw in in_groups(stretch, lambda block: block["text"].nbytes, _TAGGED_AT_ONCE):
+            yield tag_sentences(pa.concat_tables(raw), settings, conventions, counts)
