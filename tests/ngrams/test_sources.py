@@ -8,6 +8,7 @@ from adnoun.core.errors import UserError
 from adnoun.ngrams.sources import CountSource, has_changed, list_sources, survey
 from adnoun.settings import parse_settings
 from adnoun.settings.counts import GOOGLE_URL
+from adnoun.settings.language import LanguageSettings
 from adnoun.stages.ingest.tasks import pack
 from support.servers import free_ports
 from support.shards import name_2012
@@ -131,7 +132,8 @@ def test_keys_do_not_depend_on_the_folder_and_keep_identical_files_apart(counts,
 
 def test_googles_files_keep_the_keys_of_release_0_1_until_the_readers_are_revised(counts, site, tmp_path):
     english = list_sources(counts("google:eng:2012", shards="hu"))
-    trial = list_sources(counts("google:heb:2020", shards="3", years=[1900, 1909]))
+    before = LanguageSettings(adjective_position="before")
+    trial = list_sources(counts("google:heb:2020", shards="3", years=[1900, 1909]), stated=before)
     assert [source.key for source in english] == ["37cb1220dab5a7caf526", "270432bfc48dc1262cd8"]
     assert [source.key for source in trial] == ["419300a3ac2ff4d5d0a5", "9e5ff5292e33b89eb8cd"]
     (tmp_path / "a.gz").write_bytes(b"x")
@@ -188,3 +190,32 @@ def test_big_shards_get_a_task_each_and_small_ones_share():
     sizes = [900e6, 100e6, 9e6, 9e6, 1e6, 1e6]
     tasks = pack([CountSource("", "", int(size)) for size in sizes], cores=2)
     assert [[source.size for source in task] for task in tasks] == [[900e6], [100e6], [9e6, 9e6], [1e6, 1e6]]
+
+
+def test_the_choice_of_pairs_is_in_the_keys(counts):
+    def keys(corpus, names="keep", **stated):
+        settings = counts(f"google:{corpus}:2020", shards="3", names=names)
+        return list_sources(settings, stated=LanguageSettings(**stated))[0].key
+
+    assert keys("eng") == keys("eng", language="en", adjective_position="before")
+    assert keys("fre") == keys("fre", language="fr", adjective_position="both")
+    assert len({keys("eng"), keys("eng", "drop"), keys("eng", adjective_position="both")}) == 3
+    assert len({keys("fre", adjective_position=side) for side in ("before", "after", "both")}) == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "position"),
+    [(name_2012("ma", "fre"), "both"), ("2-00003-of-00010.gz", "after"), (name_2012("na", "ger"), "before")],
+)
+def test_a_files_name_gives_its_language(counts, tmp_path, name, position):
+    (tmp_path / name).write_bytes(b"x")
+    assert [source.rules.position for source in list_sources(counts(name))] == [position]
+    with pytest.raises(UserError, match='language is "it", but'):
+        list_sources(counts(name), stated=LanguageSettings(language="it"))
+
+
+def test_two_languages_are_refused_and_so_are_names_that_case_cannot_tell(counts):
+    with pytest.raises(UserError, match="different languages"):
+        list_sources(counts("google:eng:2020", "google:fre:2020"))
+    with pytest.raises(UserError, match="every German noun has a capital"):
+        list_sources(counts("google:ger:2020", names="drop"))

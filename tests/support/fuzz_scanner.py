@@ -9,12 +9,15 @@ from shards import as_2020, as_counts, plain_counts, shard_text
 
 from adnoun.core.errors import UserError
 from adnoun.ngrams import kernels
+from adnoun.ngrams.pair_rules import PairRules
 from adnoun.ngrams.scanner import Scanner
 
 PIECES = [
     b"_ADJ ",
     b"_NOUN\t",
     b"J ",
+    b"_NOUN ",
+    b"N ",
     b"\n",
     b"\r",
     b"\t",
@@ -32,19 +35,20 @@ with pytest.raises(IndexError):  # the checks are on, and they cover the vector 
 
 rng = random.Random(0)
 dense = b"a_ADJ b_NOUN\t1,1,1\nb_ADJ b_NOUN" + b"\t1,1,1" * 30 + b"\n"
-seeds = [shard_text("a", 1), as_2020(shard_text("b", 2)), dense * 5, b""]
+seeds = [shard_text("a", 1), as_2020(shard_text("b", 2)), dense * 5, b"", b"b_NOUN a_ADJ\t1,1,1\n" * 9]
 read = refused = 0
 for _ in range(4000):
     text = bytearray(rng.choice(seeds))
     for _ in range(rng.randrange(8)):
         at = rng.randint(0, len(text))
         text[at : at + rng.choice([0, 1, 5, 400])] = rng.choice([*PIECES, rng.randbytes(3)])
-    scanner = Scanner("fuzz", None, rng.randint(4, 700), rng.choice([1, 7, 1000]))
+    position = rng.choice(["before", "both"])
+    scanner = Scanner("fuzz", None, rng.randint(4, 700), rng.choice([1, 7, 1000]), PairRules(position))
     try:
         found = as_counts(scanner.pairs(io.BytesIO(text)))
     except UserError:
         refused += 1
     else:
-        assert found == plain_counts(text.decode(errors="replace").encode()), text
+        assert found == plain_counts(text.decode(errors="replace").encode(), position), text
         read += 1
 print(read, refused)

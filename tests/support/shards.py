@@ -8,12 +8,17 @@ from collections import Counter
 from itertools import groupby
 
 _PAIR = re.compile(r" *([^ \t]+)_ADJ ([^ \t]+)_NOUN *\t(.*?)\r?")
+_NOUN_FIRST = re.compile(r"( *)([^ \t]+_NOUN) ([^ \t]+_ADJ)(?= *\t)")
 
 
-def plain_counts(text: bytes) -> Counter:
+def plain_counts(text: bytes, position: str = "before") -> Counter:
     """(adjective, noun, year) -> matches, in either layout."""
     counts = Counter()
     for line in text.decode("utf-8-sig").split("\n"):
+        if position != "before" and (turned := _NOUN_FIRST.match(line)):
+            line = turned.expand(r"\1\3 \2") + line[turned.end() :]
+        elif position == "after":
+            continue
         if match := _PAIR.fullmatch(line):
             adjective, noun = (unicodedata.normalize("NFC", word.lower()) for word in match.groups()[:2])
             numbers = [int(number) for number in re.split("[\t,]", match[3])]

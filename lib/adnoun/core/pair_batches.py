@@ -8,6 +8,8 @@ import pyarrow as pa
 SCHEMA = pa.schema(
     [("adjective", pa.string()), ("noun", pa.string()), ("year", pa.int32()), ("count", pa.int64())]
 )
+# A further column, only of shards in which the noun may come first. A pair then has a row for each order.
+NOUN_FIRST = pa.field("noun_first", pa.bool_())
 
 
 @dataclass
@@ -15,7 +17,8 @@ class PartFacts:
     """What reading one source found. The readers fill it in, and it is stored with the source's part.
 
     A count table has `rows` and `matches`, and a shard also `lines`, `editions` and whether any line is a
-    `tagged` pair. A file of yearly totals has only `totals`: each year with its number of tokens.
+    `tagged` pair. `names` counts a shard's matches that were left out as names, where the study does that.
+    A file of yearly totals has only `totals`: each year with its number of tokens.
     """
 
     rows: int | None = None
@@ -23,6 +26,7 @@ class PartFacts:
     lines: int | None = None
     editions: list[int] | None = None
     tagged: bool | None = None
+    names: int | None = None
     totals: list[tuple[int, int]] | None = None
 
 

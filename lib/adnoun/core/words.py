@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 
 import pyarrow as pa
 
@@ -45,12 +46,20 @@ def normalise(word: str) -> str:
     return unicodedata.normalize("NFC", (plain(word) or word).lower())
 
 
-def normalise_array(words: pa.Array | pa.ChunkedArray) -> pa.Array:
-    """`normalise` for a column, once per distinct word. Arrow's own lower case differs on Σ and İ."""
+def lower_case(word: str) -> str:
+    """Lower case and composed accents, with the typography kept: the spelling of ingested `pairs`.
+
+    Stored shards take days to read again, so this must not change. The step `counts` applies `normalise`.
+    """
+    return word.lower() if word.isascii() else unicodedata.normalize("NFC", word.lower())
+
+
+def normalise_array(words: pa.Array | pa.ChunkedArray, spell: Callable[[str], str] = normalise) -> pa.Array:
+    """`spell` for a column, once per distinct word. Arrow's own lower case differs on Σ and İ."""
     if isinstance(words, pa.ChunkedArray):
         words = words.combine_chunks()
     encoded = words.dictionary_encode()
-    spellings = pa.array([normalise(word) for word in encoded.dictionary.to_pylist()], pa.string())
+    spellings = pa.array([spell(word) for word in encoded.dictionary.to_pylist()], pa.string())
     return spellings.take(encoded.indices)
 
 

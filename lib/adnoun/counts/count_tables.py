@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from adnoun.core.errors import UserError
 from adnoun.core.grouping import in_groups
 from adnoun.core.pair_batches import SCHEMA, PartFacts, add_up, tallied
-from adnoun.core.words import normalise_array
+from adnoun.core.words import lower_case, normalise_array
 from adnoun.core.years import parse_year
 from adnoun.io.tables import place, read_table
 
@@ -44,7 +44,7 @@ def _added_up(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
 
 
 def read_counts(uri: str, encoding: str = "utf-8") -> Generator[pa.RecordBatch, None, None]:
-    """Stream a count table, its words normalised. An empty year is null; a count of 0 is no row."""
+    """Stream a count table, its words in lower case. An empty year is null; a count of 0 is no row."""
     empty = True
     for batch in read_table(uri, SCHEMA.names, encoding=encoding, one_line_cells=True, keep_integers=True):
         empty = False
@@ -93,7 +93,7 @@ def _words(uri: str, batch: pa.RecordBatch, name: str) -> pa.Array:
     lowered, others = pc.ascii_lower(words), pc.invert(pc.string_is_ascii(words))
     if not others.true_count:
         return lowered
-    return pc.replace_with_mask(lowered, others, normalise_array(words.filter(others)))
+    return pc.replace_with_mask(lowered, others, normalise_array(words.filter(others), lower_case))
 
 
 def _counts(uri: str, batch: pa.RecordBatch) -> pa.Array:

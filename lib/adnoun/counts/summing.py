@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from adnoun.core.pair_batches import SCHEMA
 from adnoun.core.ragged import ranks
+from adnoun.core.words import normalise
 from adnoun.counts.vocabulary import Vocabulary
 
 
@@ -18,17 +19,20 @@ class PairFilter:
     lemmatise: bool
 
     def kept(self, pairs: pa.RecordBatch) -> pa.RecordBatch:
-        """The dated rows whose words, as lemmas if asked, are in the vocabulary."""
+        """The dated rows whose words, normalised and as lemmas if asked, are in the vocabulary."""
         adjectives = self._forms(pairs["adjective"], "ADJ", self.vocabulary.adjectives)
         nouns = self._forms(pairs["noun"], "NOUN", self.vocabulary.nouns)
         return pa.record_batch([adjectives, nouns, pairs["year"], pairs["count"]], schema=SCHEMA).drop_null()
 
     def _forms(self, words: pa.Array, tag: str, allowed: frozenset[str] | None) -> pa.Array:
         """Each word's form, or null where the vocabulary lacks it. Python sees each distinct word once."""
-        if allowed is None and not self.lemmatise:
+        is_plain = not pc.ascii_is_printable(words).false_count
+        if allowed is None and not self.lemmatise and is_plain:
             return words
         encoded = words.dictionary_encode()
         forms = encoded.dictionary.to_pylist()
+        if not is_plain:
+            forms = list(map(normalise, forms))
         if self.lemmatise:
             from adnoun.corpus.lemmas import lemma
 

@@ -13,8 +13,8 @@ HEAD_BYTES = 1 << 16
 _V1 = re.compile(rb"[^\t]+\t\d{1,4}(?:\t\d+){3}")
 _V2 = re.compile(rb"[^\t]+\t\d{1,4}(?:\t\d+){2}")
 _V3 = re.compile(rb"[^\t]+(?:\t\d{1,4},\d+,\d+)+")
-_TAGGED_PAIR = re.compile(rb"[^ \t]+_ADJ [^ \t]+_NOUN\t\d")
-_RESAVED = re.compile(rb'"?[^ ,;\t]+_ADJ [^ ]+_NOUN_?[",;].*')
+_TAGGED_PAIR = re.compile(rb"[^ \t]+_(?:ADJ [^ \t]+_NOUN|NOUN [^ \t]+_ADJ)\t\d")
+_RESAVED = re.compile(rb'"?[^ ,;\t]+_(?:ADJ [^ ]+_NOUN|NOUN [^ ]+_ADJ)_?[",;].*')
 _TOTALS_RECORD = re.compile(rb"(\d{1,4}),(\d{1,18}),\d+,\d+")
 _MARKUP = re.compile(rb"\s*<(?:!doctype|html|head|body|\?xml|h1|title)", re.IGNORECASE)
 

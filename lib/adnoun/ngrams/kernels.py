@@ -1,8 +1,8 @@
 """The compiled loops that find tagged pairs in a shard's bytes, and add up their spellings.
 
 Few lines are wanted, so `scan` does not go line by line. It compares 64 bytes at a time with the `J ` that
-ends `_ADJ `, and looks closer only there. Consecutive lines of one n-gram form a *run*, whose words are
-copied once.
+ends `_ADJ `, or the `N ` of `_NOUN ` where the noun may come first, and looks closer only there. Consecutive
+lines of one n-gram form a *run*, whose words are copied once.
 """
 
 from typing import Any
@@ -27,7 +27,7 @@ YEARS = 10**YEAR_DIGITS
 # The fields of `state`, which carries a scan from one buffer to the next.
 LINES, RUNS, ROWS, V2_LINES, V3_LINES = range(5)
 
-_TAB, _NEWLINE, _RETURN, _SPACE, _COMMA, _ZERO, _NINE, _J = b"\t\n\r ,09J"
+_TAB, _NEWLINE, _RETURN, _SPACE, _COMMA, _ZERO, _NINE, _J, _N = b"\t\n\r ,09JN"
 _ADJ = tuple(b"_ADJ")
 _NOUN = tuple(b"_NOUN")
 
@@ -74,15 +74,17 @@ def _has_tag(text: np.ndarray, start: int, end: int, tag: tuple[int, ...]) -> bo
 
 
 @_helper
-def _pair_around(text: np.ndarray, space: int) -> tuple[int, int, int]:
-    """The start, stop and closing tab of the n-gram that has this space; -1s unless it is a tagged pair."""
+def _pair_around(
+    text: np.ndarray, space: int, first_tag: tuple[int, ...], second_tag: tuple[int, ...]
+) -> tuple[int, int, int]:
+    """The start, stop and closing tab of the n-gram that has this space; -1s unless it has these tags."""
     stop = space + 1
     while not _separates(text[np.uint64(stop)]):
         stop += 1
     tab = stop
     while text[tab] == _SPACE:
         tab += 1
-    if text[tab] != _TAB or not _has_tag(text, space + 1, stop, _NOUN):
+    if text[tab] != _TAB or not _has_tag(text, space + 1, stop, second_tag):
         return -1, -1, -1
     start = space
     while start > 0 and not _separates(text[np.uint64(start - 1)]):
@@ -90,7 +92,7 @@ def _pair_around(text: np.ndarray, space: int) -> tuple[int, int, int]:
     margin = start
     while margin > 0 and text[margin - 1] == _SPACE:
         margin -= 1
-    if (margin > 0 and text[margin - 1] != _NEWLINE) or not _has_tag(text, start, space, _ADJ):
+    if (margin > 0 and text[margin - 1] != _NEWLINE) or not _has_tag(text, start, space, first_tag):
         return -1, -1, -1
     return start, stop, tab
 
@@ -118,9 +120,10 @@ def _add_run(text: np.ndarray, start: int, space: int, stop: int, state: Any, wo
             return
     for i in range(length):
         words[offset + i] = text[start + i]
-    runs[run, 1] = offset + space - start - len(_ADJ)
+    noun_first = text[space - 1] == _N
+    runs[run, 1] = offset + space - start - (len(_NOUN) if noun_first else len(_ADJ))
     runs[run, 2] = offset + space - start + 1
-    runs[run, 3] = offset + length - len(_NOUN)
+    runs[run, 3] = offset + length - (len(_ADJ) if noun_first else len(_NOUN))
     runs[run + 1, 0] = offset + length
     state[RUNS] = run + 1
 
@@ -131,6 +134,8 @@ def scan(
     end: int,
     first_year: int,
     last_year: int,
+    adjective_leads: bool,
+    noun_leads: bool,
     state: np.ndarray,
     words: np.ndarray,
     runs: np.ndarray,
@@ -140,7 +145,7 @@ def scan(
 ) -> bool:
     """Append the pairs of text[:end], which is whole lines followed by `PADDING` bytes of anything.
 
-    Run r has its adjective at words[runs[r, 0]:runs[r, 1]] and its noun at words[runs[r, 2]:runs[r, 3]];
+    Run r has its first word at words[runs[r, 0]:runs[r, 1]] and its second at words[runs[r, 2]:runs[r, 3]];
     run_origins[r] is its first row in `years` and `counts`, and its line. Returns False at a pair's line that
     is malformed, with its number in state[LINES].
     """
@@ -148,13 +153,19 @@ def scan(
     for block in range(0, end, BLOCK):
         inside = ~np.uint64(0) >> np.uint64(max(0, block + BLOCK - end))
         newlines = find_in_block(text, block, _NEWLINE) & inside
-        candidates = find_in_block(text, block, _J) & find_in_block(text, block + 1, _SPACE) & inside
+        candidates = find_in_block(text, block, _J if adjective_leads else _N)
+        if adjective_leads and noun_leads:
+            candidates |= find_in_block(text, block, _N)
+        candidates &= find_in_block(text, block + 1, _SPACE) & inside
         while candidates:
             before = (candidates - np.uint64(1)) & ~candidates
             space = block + _count_bits(before) + 1
             candidates &= candidates - np.uint64(1)
 
-            start, stop, tab = _pair_around(text, space)
+            if text[np.uint64(space - 1)] == _J:
+                start, stop, tab = _pair_around(text, space, _ADJ, _NOUN)
+            else:
+                start, stop, tab = _pair_around(text, space, _NOUN, _ADJ)
             if start < 0:
                 continue
             line = lines + _count_bits(newlines & before) + 1

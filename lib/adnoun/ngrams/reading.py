@@ -11,15 +11,18 @@ import pyarrow as pa
 from adnoun.core.errors import UserError
 from adnoun.core.pair_batches import SCHEMA, PartFacts, tallied
 from adnoun.core.urls import redact
-from adnoun.core.words import normalise
+from adnoun.core.words import lower_case
 from adnoun.io.decompression import Damaged, decompressed
 from adnoun.io.web.retries import RetryPolicy
 from adnoun.io.web.transfer import Transfer
 from adnoun.ngrams.formats import HEAD_BYTES, Format, identify, parse_totals
+from adnoun.ngrams.pair_rules import DEFAULT_RULES, PairRules
 
 _MAX_TOTALS_BYTES = 1 << 20
 _FIRST_BYTES = 1 << 20
-_FIRST_RECORD = re.compile(r"\n([^ \t\n]+)_ADJ ([^ \t\n]+)_NOUN\t([0-9]{1,4})[\t,]([0-9]{1,15})[\t,]")
+_FIRST_RECORD = re.compile(
+    r"\n([^ \t\n]+)_(ADJ|NOUN) ([^ \t\n]+)_(?!\2)(?:ADJ|NOUN)\t([0-9]{1,4})[\t,]([0-9]{1,15})[\t,]"
+)
 
 
 def unpacked(uri: str, retry_policy: RetryPolicy) -> "AbstractContextManager[io.BufferedReader[Any]]":
@@ -41,13 +44,17 @@ def read_totals(uri: str, retry_policy: RetryPolicy) -> PartFacts:
 
 
 def read_shard(
-    uri: str, facts: PartFacts, years: tuple[int, int] | None, retry_policy: RetryPolicy
+    uri: str,
+    facts: PartFacts,
+    years: tuple[int, int] | None,
+    retry_policy: RetryPolicy,
+    rules: PairRules = DEFAULT_RULES,
 ) -> Iterator[pa.RecordBatch]:
     """A shard's pairs. `facts` is filled only once the whole file has been read and found sound."""
     from adnoun.ngrams.scanner import Scanner  # numba is slow to import, and the driver never scans
 
     name = redact(uri)
-    scanner = Scanner(name, years)
+    scanner = Scanner(name, years, rules=rules)
     with unpacked(uri, retry_policy) as stream:
         layout = identify(name, stream.peek(HEAD_BYTES))
         if layout == Format.EMPTY and isinstance(stream.raw, Transfer):
@@ -58,13 +65,18 @@ def read_shard(
     if not scanner.editions and layout in (Format.OTHER, Format.TOTALS):
         raise Damaged(f"{name} does not hold lines of n-grams and their counts. Download it again.")
     facts.rows, facts.matches = tally.rows, tally.matches
+    facts.names = scanner.names if rules.drops_names else None
     facts.lines, facts.tagged = scanner.lines, bool(scanner.editions)
     facts.editions = scanner.editions or ([] if layout == Format.EMPTY else [layout.value])
 
 
-def first_pairs(uri: str, retry_policy: RetryPolicy) -> pa.RecordBatch:
+def first_pairs(uri: str, retry_policy: RetryPolicy, rules: PairRules) -> pa.RecordBatch:
     """A quick, unchecked look at a shard's start: the first year and count on each line of a pair."""
     with unpacked(uri, retry_policy) as stream:
         text = "\n" + stream.read(_FIRST_BYTES).decode("utf-8-sig", "replace")
-    rows = [(normalise(m[1]), normalise(m[2]), int(m[3]), int(m[4])) for m in _FIRST_RECORD.finditer(text)]
+    rows = []
+    for first, tag, second, year, count in _FIRST_RECORD.findall(text):
+        adjective, noun, position = (first, second, "before") if tag == "ADJ" else (second, first, "after")
+        if rules.position in (position, "both") and not (rules.drops_names and noun[0].istitle()):
+            rows.append((lower_case(adjective), lower_case(noun), int(year), int(count)))
     return pa.RecordBatch.from_struct_array(pa.array(rows, pa.struct(SCHEMA)))

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from fnmatch import fnmatchcase
 from itertools import combinations
 from urllib.parse import urlsplit
@@ -22,7 +22,9 @@ from adnoun.io.web.downloads import download
 from adnoun.io.web.transfer import Missing, Transfer, Unreachable
 from adnoun.ngrams import google
 from adnoun.ngrams.google import GoogleCorpus, GoogleFile
+from adnoun.ngrams.pair_rules import DEFAULT_RULES, PairRules
 from adnoun.settings.counts import GOOGLE_URL, CountsSettings
+from adnoun.settings.language import LanguageSettings
 
 _CONNECTIONS = 16
 
@@ -41,6 +43,7 @@ class CountSource:
     replaces: str | None = None  # the published file for which it stands in
     content: str = ""  # the same for two files with the same bytes, where that is known before reading
     version: str = ""  # changes with any write
+    rules: PairRules = DEFAULT_RULES  # the same for all of a study's sources
 
     @property
     def name(self) -> str:
@@ -62,16 +65,22 @@ class CountSource:
 
 
 def list_sources(
-    counts: CountsSettings, revision: int = 1, skipped: list[Skipped] | None = None
+    counts: CountsSettings,
+    revision: int = 1,
+    skipped: list[Skipped] | None = None,
+    stated: LanguageSettings | None = None,
 ) -> list[CountSource]:
     """The sources of a study. Google's own files never change, so they are listed without asking for them.
 
     Another `revision` of the readers gives other keys. `skipped` is extended by what folders hold besides.
+    `stated` are the study's settings of language, which with `counts.names` decide the sources' `rules`.
     """
     named = [given for given in counts.sources if given.startswith("google:") or is_web(given)]
     sources = _found([given for given in counts.sources if given not in named], counts, skipped)
     sources += [source for given in named for source in _named_by(given, counts)]
-    _refuse_shared_books({source.google.corpus for source in sources if source.google})
+    corpora = {source.google.corpus for source in sources if source.google}
+    _refuse_shared_books(corpora)
+    rules = PairRules.of(corpora, stated, counts.names)
     sources = [source for source in sources if not (source.google and source.google.is_placeholders)]
     if counts.sources and not sources:
         raise UserError(
@@ -82,7 +91,9 @@ def list_sources(
     unversioned = [source for source in sources if not source.key]
     described = dict(zip(unversioned, _described(unversioned, counts), strict=True))
     sources = [described.get(source, source) for source in sources]
-    # The first revision is no part of a key, so that the shards which release 0.1.0 stored are found.
+    # The default rules and the first revision are no part of a key, so that what 0.1.0 stored is found.
+    if rules != DEFAULT_RULES:
+        sources = [replace(s, key=fingerprint(s.key, astuple(rules)), rules=rules) for s in sources]
     return sources if revision == 1 else [replace(s, key=fingerprint(s.key, revision)) for s in sources]
 
 

@@ -30,6 +30,18 @@ class Answer:
         return as_html(self.listings())
 
 
+@dataclass(frozen=True)
+class PairAnswer(Answer):
+    """An answer with the fields `adjective`, `noun` and `phrase`, the pair as it is usually written."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """What the command prints with --json. It has `phrase` only if that is not just the two words."""
+        fields = asdict(self)
+        if fields["phrase"] == f"{fields['adjective']} {fields['noun']}":
+            del fields["phrase"]
+        return fields
+
+
 def as_html(listings: Sequence[Listing]) -> str:
     """Listings as a notebook shows them."""
     from adnoun.core.templating import render

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice, product
 from typing import Any
 
 import pyarrow as pa
@@ -10,14 +11,18 @@ import pyarrow.compute as pc
 
 from adnoun.core.wording import counted
 from adnoun.queries.answer import Answer, Listing
+from adnoun.queries.inflections import corpus_lemmas
 from adnoun.queries.run_contents import has, require_step
-from adnoun.queries.spelling import readings, typed, unknown
+from adnoun.queries.spelling import in_any_form, readings, text_readings, typed, unknown, vocabulary
 from adnoun.queries.sql import Row, rows, select
+from adnoun.settings.language import ENGLISH
 from adnoun.workspace import Run
+from adnoun.workspace.languages import texts_language
 
 _SHOWN = ["sentence_id", "document", "position", "year", "text"]
 _ORDER = [(name, "ascending") for name in ("year", "document", "position", "start")]
 _SENTENCES_AT_ONCE = 20_000
+_MOST_SPELLINGS = 256
 
 
 @dataclass(frozen=True)
@@ -69,35 +74,54 @@ class Concordance(Answer):
 
 
 def examples(run: Run, phrase: str, limit: int | None = 20) -> Concordance:
-    from adnoun.corpus.phrases import PhraseFinder
     from adnoun.corpus.tokens import tokenise
 
     require_step(run, "corpus")
     phrase = typed(phrase)
     [words] = tokenise(pa.array([phrase]))[0].to_lists().to_pylist()
-    finder, total, kept = PhraseFinder([phrase, phrase.replace(" ", "-")]), 0, []
-    condition, values = _rough_filter(words)
+    found = _concordance(run, phrase, words, limit)
+    if not found and len(words) == len(phrase.split()) == 2 and texts_language(run.outputs) != ENGLISH:
+        # The user may have put the adjective first, as the tables do.
+        found = _concordance(run, " ".join(words[::-1]), words[::-1], limit)
+    if not found:
+        raise _not_found_error(run, phrase, words)
+    return found
+
+
+def _concordance(run: Run, phrase: str, words: list[str], limit: int | None) -> Concordance | None:
+    from adnoun.corpus.phrases import PhraseFinder
+
+    language = texts_language(run.outputs)
+    spellings = [phrase, phrase.replace(" ", "-")]
+    if language == ENGLISH:
+        forms = [[word] for word in words[:-1]] + [list(readings(word, "NOUN")) for word in words[-1:]]
+    else:
+        # Every word may inflect. The finder matches a token by its lemma, so it is given the lemmas too.
+        forms = [list(dict.fromkeys([word, corpus_lemmas(run, word)[0]])) for word in words]
+        spellings += map(" ".join, islice(product(*forms), _MOST_SPELLINGS))
+    finder, total, kept = PhraseFinder(spellings, language), 0, []
+    condition, values = _rough_filter(forms)
     query = f"select {', '.join(_SHOWN)}, tokens, lemmas, starts from sentences where {condition}"
     for sentences in _in_large_batches(run.sql("sentences", query, **values)):
-        found = finder.find(sentences)
+        # Several spellings may match one place.
+        found = finder.find(sentences).group_by(["row", "start", "end"], use_threads=False).aggregate([])
         hits = sentences.select(_SHOWN).take(found["row"])
         hits = hits.append_column("start", found["start"]).append_column("end", found["end"])
         total += len(hits)
         # Taking copies the rows, where a slice would keep the whole batch in memory.
         kept.append(hits.take(pc.sort_indices(hits, _ORDER)[: limit or None]))
     if not total:
-        raise _not_found_error(run, phrase, words)
+        return None
     first = pa.concat_tables(kept).sort_by(_ORDER)[: limit or None].drop_columns("position").to_pylist()
-    judged = _judgements(run, phrase)
+    judged = _judgements(run, phrase, language)
     shown = [Example(**row, **judged.get((row["sentence_id"], row["start"]), {})) for row in first]
     return Concordance(phrase, total, shown)
 
 
-def _rough_filter(words: list[str]) -> tuple[str, dict[str, Any]]:
-    """A quick test in SQL that passes every sentence with the words, so that the finder sees few."""
+def _rough_filter(words: list[list[str]]) -> tuple[str, dict[str, Any]]:
+    """A quick test in SQL that passes every sentence with a form of each word, so the finder sees few."""
     conditions, values = [], {}
-    for place, word in enumerate(words):
-        forms = list(readings(word, "NOUN")) if place == len(words) - 1 else [word]
+    for place, forms in enumerate(words):
         # A plural may change the last letters: cities, leaves.
         stems = {re.match(r"[^\W_]*", form[: max(len(form) - 1, 3)])[0] for form in forms}  # type: ignore[index]
         tests = [f"text ~* {{stem{place}}}"]
@@ -122,9 +146,11 @@ def _in_large_batches(batches: pa.RecordBatchReader) -> Iterator[pa.Table]:
         yield pa.Table.from_batches(waiting).combine_chunks()
 
 
-def _judgements(run: Run, phrase: str) -> dict[tuple[int, int], Row]:
+def _judgements(run: Run, phrase: str, language: str) -> dict[tuple[int, int], Row]:
     if not has(run, "idioms"):
         return {}
+    if language != ENGLISH:
+        phrase = in_any_form(run, phrase, vocabulary(run, "phrase", "phrases")) or phrase
     query = "select sentence_id, start, literal, label from usages where phrase = {phrase}"
     return {
         (row.pop("sentence_id"), row.pop("start")): row for row in rows(run, "usages", query, phrase=phrase)
@@ -136,5 +162,5 @@ def _not_found_error(run: Run, phrase: str, words: list[str]) -> Exception:
     # Some sentences give the common words at a fraction of the time that all would take.
     query = "select distinct unnest(lemmas) as word from (select lemmas from sentences limit 100000)"
     known = set(select(run, "sentences", query)["word"].to_pylist())
-    odd = [word for word in words if known.isdisjoint(readings(word, "NOUN", "ADJ", "VERB"))]
+    odd = [word for word in words if known.isdisjoint(text_readings(run, word, "NOUN", "ADJ", "VERB"))]
     return unknown(f"The corpus does not have “{phrase}”.", odd[0] if odd else phrase, known if odd else ())

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from adnoun.chaining.models.attribution import EXEMPLAR_BANDWIDTH, member_shares
 from adnoun.core.errors import UserError
 from adnoun.core.wording import counted
-from adnoun.queries.answer import Answer, Listing, during
+from adnoun.queries.answer import Listing, PairAnswer, during
+from adnoun.queries.phrase_forms import counted_pair, written_phrase
 from adnoun.queries.run_contents import ChainingView, noun_vectors, period_of
-from adnoun.queries.spelling import counted_word
 from adnoun.queries.sql import rows, select
 from adnoun.workspace import Run
 
@@ -24,10 +24,11 @@ class LeadingNoun:
 
 
 @dataclass(frozen=True)
-class Explanation(Answer):
+class Explanation(PairAnswer):
     """Why a pair was predicted: of the adjective's `members` earlier nouns, `nouns` weighed most.
 
     The pair has `count` matches in the period (None in a forecast), and had `count_before` before it.
+    `phrase` is the pair in its usual order and form.
     """
 
     adjective: str
@@ -39,6 +40,7 @@ class Explanation(Answer):
     count_before: int
     members: int
     nouns: list[LeadingNoun]
+    phrase: str
 
     def listings(self) -> list[Listing]:
         when = during(self.period, self.period_length)
@@ -54,7 +56,7 @@ class Explanation(Answer):
         )
         return [
             Listing(
-                f"“{self.adjective} {self.noun}” {came} {when}, and before that {earlier}. "
+                f"“{self.phrase}” {came} {when}, and before that {earlier}. "
                 f"In the period before, “{self.adjective}” had {others} with a vector."
             ),
             Listing(f"Their shares of the exemplar model’s score (bandwidth {self.bandwidth:.3g})", table),
@@ -73,14 +75,15 @@ def explain(
     novelty: str | None = None,
 ) -> Explanation:
     view = ChainingView.of(run, set, novelty)
-    adjective, noun = counted_word(run, adjective, "adjective"), counted_word(run, noun, "noun")
+    adjective, noun = counted_pair(run, adjective, noun)
+    phrase = written_phrase(run, adjective, noun)
     (first, last), threshold = view.facts.years, view.facts.threshold
     within = "adjective = {adjective} and year between {first} and {last}"
     matches: Counter[int] = Counter()
     query = f"select year, count from counts where {within} and noun = {{noun}}"
     for row in rows(run, "counts", query, adjective=adjective, noun=noun, first=first, last=last):
         matches[period_of(run, row["year"])] += row["count"]
-    period = _first_period(view, f"{adjective} {noun}", matches) if period is None else view.period(period)
+    period = _first_period(view, phrase, matches) if period is None else view.period(period)
 
     before = period - view.length
     query = f"select noun, sum(count) as count from counts where {within} group by noun"
@@ -111,6 +114,7 @@ def explain(
         sum(count for start, count in matches.items() if start < period),
         len(led),
         [LeadingNoun(**row) for row in led[:top].to_pylist()],
+        phrase,
     )
 
 

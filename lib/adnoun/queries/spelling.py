@@ -84,10 +84,15 @@ def studied_phrase(run: Run, phrase: str) -> str:
 def modelled(run: Run, name: str, table: str, column: str, setting: str) -> str:
     """The word or phrase under which the idiom study has a model, whatever the inflection of `name`."""
     known = vocabulary(run, column, table)
-    if found := next((form for form in _inflected(run, name, known) if form in known), None):
+    if found := in_any_form(run, name, known):
         return found
     cure = f" To get one, add it to {setting} and run the study again."
     raise unknown(f'This run has no model of "{name}".', name, known, cure)
+
+
+def in_any_form(run: Run, name: str, known: Collection[str]) -> str | None:
+    """The one of the `known` words or phrases that is `name`, or another form of it."""
+    return next((form for form in _inflected(run, name, known) if form in known), None)
 
 
 def _inflected(run: Run, name: str, known: Collection[str]) -> Iterator[str]:

@@ -37,6 +37,8 @@ class CountsSettings(Section):
     vocabulary: Literal["all", "wordnet"] | WordLists | None = None
     wordnet: Location | None = None
     forms: Literal["surface", "lemma"] | None = None
+    # "drop" leaves out the lines of Google's shards whose noun has a capital.
+    names: Literal["keep", "drop"] = "keep"
     add_corpus: bool = False
     # What to do about sources that hold the same counts. "once" is for whole copies only.
     overlap: Literal["stop", "once", "add"] = "stop"

@@ -7,14 +7,23 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from adnoun.core.errors import NotEnoughData
-from adnoun.core.pair_batches import SCHEMA, add_up
+from adnoun.core.errors import NotEnoughData, UserError
+from adnoun.core.pair_batches import SCHEMA, PartFacts, add_up
+from adnoun.counts.languages import (
+    listed,
+    refuse_english_lemmas,
+    refuse_english_vocabulary,
+    refuse_other_texts,
+)
 from adnoun.counts.summing import PairFilter, summed
 from adnoun.counts.vocabulary import Vocabulary, study_vocabulary
+from adnoun.ngrams.pair_rules import PairRules
+from adnoun.settings.language import ENGLISH, usual_position
 from adnoun.spark.driver_limits import DRIVER_LIMITS, fits_driver
 from adnoun.stages.job import Job
 from adnoun.stages.overlaps import refuse_counts_of_the_texts
 from adnoun.workspace.facts import CountsFacts
+from adnoun.workspace.languages import counts_language, google_language, sentences_by_language
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -23,10 +32,13 @@ MatchesByYear = Counter[int | None]
 
 
 def build(job: Job) -> None:
+    language = counts_language(job.settings, job.upstream)
+    _check_language(job, language)
     vocabulary, tokens = study_vocabulary(job.settings), _tokens_by_year(job)
     # The corpus step writes its pairs in the study's forms; ingested ones are as they were printed.
+    lemmatise = job.settings.forms == "lemma" and language == ENGLISH
     selections = {
-        step: PairFilter(vocabulary, lemmatise=step == "ingest" and job.settings.forms == "lemma")
+        step: PairFilter(vocabulary, lemmatise and step == "ingest")
         for step in job.upstream
         if job.tables(step).keys.get("pairs")
     }
@@ -41,6 +53,44 @@ def build(job: Job) -> None:
         with job.progress("Summing pairs"):
             job.write("counts", _on_spark(job, selections, tokens, rows))
     _account(job, vocabulary, _matches_by_year(job, "pairs"), _matches_by_year(job, "counts"))
+
+
+def _check_language(job: Job, language: str) -> None:
+    """Stop where languages would be mixed, and say what the sources' pairs stand for."""
+    settings, sentences = job.settings, sentences_by_language(job.upstream)
+    refuse_other_texts(sentences, language)
+    refuse_english_vocabulary(settings, language)
+    if len(sentences) > 1:
+        job.note(
+            f'The counts are in "{language}", with a few pairs of other languages ({listed(sentences)}).'
+        )
+    if "ingest" not in job.upstream:
+        return
+    parts = job.finished_parts(job.tables("ingest").keys.get("pairs", [])).values()
+    if shards := [part for part in parts if part.editions]:
+        if language != (settings.language or google_language(job.upstream) or ENGLISH):
+            raise UserError(
+                f'The texts are in "{language}", but the shards\' names show no language, so they were read '
+                f'as English. If they are in "{language}" too, set language = "{language}".'
+            )
+        refuse_english_lemmas(settings, language)
+        _describe_shards(job, language, shards)
+    elif settings.forms == "lemma" and language != ENGLISH:
+        job.note(
+            f'adnoun makes no lemmas for "{language}", so the count tables\' words are taken to be lemmas. '
+            'If they are not, set counts.forms = "surface".'
+        )
+
+
+def _describe_shards(job: Job, language: str, shards: list[PartFacts]) -> None:
+    rules = PairRules(job.settings.adjective_position or usual_position(language))
+    names = (
+        f"Nouns with a capital are taken for names: {sum(part.names or 0 for part in shards):,} matches "
+        "were left out"
+        if job.settings.counts.names == "drop"
+        else "Names count as nouns, as Google tags them"
+    )
+    job.note(f'In the shards ("{language}") a pair is a line {rules.lines}. {names}.')
 
 
 def _tokens_by_year(job: Job) -> dict[int, int]:

@@ -76,7 +76,7 @@ def without_copies(
     if mode == "add" or len(sources) < 2:
         return dict(parts), []
     names, matches = Counter(s.google for s in sources), Counter(parts[s].matches for s in sources)
-    # Google's shards share no row with each other, unless one is another's copy.
+    # Google's shards share no line, unless one is another's copy. Two may hold one pair, each in one order.
     distinct = {s for s in sources if s.google and names[s.google] == matches[parts[s].matches] == 1}
     if len(distinct) == len(sources):
         return dict(parts), []
@@ -125,9 +125,8 @@ def _first_rows(counts: CountsSettings, source: CountSource) -> list[pa.RecordBa
     with suppress(UserError):  # reading the source will report it
         layout = read_format(source.location, counts.retry_policy)
         if layout in (Format.SHARD_2012, Format.SHARD_2020):
-            return [
-                within_years(first_pairs(source.location, counts.retry_policy)[:_FIRST_ROWS], counts.years)
-            ]
+            first = first_pairs(source.location, counts.retry_policy, source.rules)
+            return [within_years(first[:_FIRST_ROWS], counts.years)]
         if layout == Format.OTHER and (source.size is None or source.size > _SMALL_TABLE_BYTES):
             with closing(read_counts(source.location, counts.encoding)) as batches:
                 first = within_years(next(batches)[:_FIRST_ROWS], counts.years)

@@ -12,11 +12,14 @@ import pyarrow as pa
 from adnoun.core.errors import UserError
 from adnoun.core.pair_batches import PartFacts
 from adnoun.core.wording import indented
+from adnoun.counts.languages import refuse_english_lemmas, refuse_english_sets, refuse_english_vocabulary
 from adnoun.io.listing.skipping import Skipped, notes_on
 from adnoun.ngrams import google
 from adnoun.ngrams.formats import Format
+from adnoun.ngrams.pair_rules import language_of
 from adnoun.ngrams.reading import read_format, read_totals
 from adnoun.ngrams.sources import CountSource, list_sources, refuse_two_editions, survey
+from adnoun.settings import Settings
 from adnoun.stages.ingest.one_source import PAIRS, SourceResult
 from adnoun.stages.ingest.tasks import commit, store_count_tables, store_shards
 from adnoun.stages.job import Job
@@ -27,7 +30,8 @@ from adnoun.workspace.facts import IngestFacts
 def build(job: Job) -> None:
     counts = job.settings.counts
     skipped: list[Skipped] = []
-    listed = list_sources(counts, job.output.revision or 1, skipped)
+    listed = list_sources(counts, job.output.revision or 1, skipped, job.settings)
+    refuse_english_resources(job.settings, listed)
     sources, identical = without_identical(counts, listed)
     for note in notes_on(skipped):
         job.note(note)
@@ -56,6 +60,29 @@ def build(job: Job) -> None:
         limits = [f"the years {counts.years[0]}-{counts.years[1]}"] if counts.years else []
         limits += [f"Google's shards {', '.join(counts.shards)}"] if counts.shards else []
         job.note(f"A trial: only {' of '.join(limits)} were read.")
+    _note_one_sided_pairs(job, counted)
+
+
+def refuse_english_resources(settings: Settings, sources: list[CountSource]) -> None:
+    """Stop now for what the later steps would stop for after days of reading."""
+    corpora = {source.google.corpus for source in sources if source.google}
+    if language := language_of(corpora, settings.language):
+        refuse_english_vocabulary(settings, language)
+        refuse_english_sets(settings, language)
+        if corpora:
+            refuse_english_lemmas(settings, language)
+
+
+def _note_one_sided_pairs(job: Job, parts: dict[CountSource, PartFacts]) -> None:
+    """Warn where a study of some shards lacks the lines of its adjectives that lie in others."""
+    shards = [source for source, facts in parts.items() if facts.editions]
+    is_whole = job.settings.counts.names_google and not job.settings.counts.shards
+    if shards and shards[0].rules.position != "before" and not is_whole:
+        job.note(
+            "A line lies in the shard of its first word, so an adjective that follows its noun is found in "
+            f"the noun's shard. Unless the {len(shards):,} read are all the corpus's shards, each "
+            "adjective's counts are incomplete."
+        )
 
 
 def _read(job: Job, pending: list[CountSource], editions: dict[int, str]) -> dict[CountSource, str]:
@@ -125,7 +152,9 @@ def _explain_empty(job: Job, parts: dict[CountSource, PartFacts]) -> None:
     reasons = {}
     for source, facts in parts.items():
         if facts.tagged is False:
-            reasons[source] = f"none of its {facts.lines:,} lines is a tagged pair, WORD_ADJ WORD_NOUN"
+            reasons[source] = f"none of its {facts.lines:,} lines is a tagged pair, {source.rules.lines}"
+        elif facts.rows == 0 and facts.names:
+            reasons[source] = 'all its nouns have capitals, and counts.names is "drop"'
         elif facts.rows == 0:
             reasons[source] = f"it has none in {years[0]}-{years[1]}" if years else "its counts are all 0"
     lines = [f"{source.name}: {reason}" for source, reason in reasons.items()]

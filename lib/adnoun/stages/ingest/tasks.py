@@ -18,6 +18,7 @@ from rich.filesize import decimal
 
 from adnoun.core.errors import UserError
 from adnoun.core.grouping import in_groups
+from adnoun.core.pair_batches import NOUN_FIRST
 from adnoun.core.wording import indented
 from adnoun.counts.count_tables import read_count_table
 from adnoun.io.cache import fetched_path
@@ -58,7 +59,7 @@ def store_shards(job: "Job", shards: list[CountSource]) -> dict[CountSource, str
     if not shards:
         return {}
     counts = job.settings.counts
-    read = partial(read_shard, years=counts.years, retry_policy=counts.retry_policy)
+    read = partial(read_shard, years=counts.years, retry_policy=counts.retry_policy, rules=shards[0].rules)
     errors = _store(job, shards, read, "Shards")
     garbled = [shard for shard, error in errors.items() if isinstance(error, Damaged) and shard.is_streamed]
     if garbled and counts.retries:
@@ -77,7 +78,8 @@ def _explain(shard: CountSource, error: UserError) -> str:
 
 def _store(job: "Job", sources: list[CountSource], read: Reader, kind: str) -> dict[CountSource, UserError]:
     job.require_visible(source.location for source in sources)
-    table_uri = job.begin_parts(PAIRS, SCHEMA, [source.key for source in sources])
+    schema = SCHEMA if sources[0].rules.position == "before" else SCHEMA.append(NOUN_FIRST)
+    table_uri = job.begin_parts(PAIRS, schema, [source.key for source in sources])
     total = sum(source.size or 0 for source in sources)
     results: list[SourceResult] = []
     began = committed_at = time.monotonic()
