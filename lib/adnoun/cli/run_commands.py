@@ -71,7 +71,8 @@ def _preview(settings: "Settings", stage: str | None) -> None:
     workspace, chosen = Workspace.existing(settings.workspace), wanted(plan(settings), stage)
     if "ingest" in chosen:
         read = workspace.outputs() if workspace else {}
-        listed, _ = without_identical(settings.counts, list_sources(settings.counts, REVISIONS["ingest"]))
+        named = list_sources(settings.counts, REVISIONS["ingest"], stated=settings)
+        listed, _ = without_identical(settings.counts, named)
         sources = survey(settings.counts, listed)
         unread = [source for source in sources if source.key not in read]
         print_rows([{"file": one.name, "bytes": one.size, "problem": one.problem or ""} for one in unread])

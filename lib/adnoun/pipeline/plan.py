@@ -165,7 +165,7 @@ def _corpus_step(settings: Settings) -> Step:
 def _ingest_inputs(settings: Settings) -> list[InputFile]:
     from adnoun.ngrams.sources import list_sources
 
-    sources = list_sources(settings.counts, REVISIONS["ingest"])
+    sources = list_sources(settings.counts, REVISIONS["ingest"], stated=settings)
     return [InputFile(source.uri, source.size, source.key, name="") for source in sources]
 
 
@@ -174,7 +174,12 @@ def _counts_step(settings: Settings) -> Step:
     vocabulary = settings.vocabulary
     lists = vocabulary.locations() if isinstance(vocabulary, Section) else []
     wordnet = [settings.counts.wordnet] if vocabulary == "wordnet" and settings.counts.wordnet else []
-    described = ["lists" if lists else vocabulary, settings.forms, settings.counts.encoding]
+    described = [
+        "lists" if lists else vocabulary,
+        settings.forms,
+        settings.counts.encoding,
+        settings.language,
+    ]
     is_asked_for = any(map(settings.names, ("counts", "vectors", "chaining")))
     return Step("counts", needs, described, partial(_files_at, lists + wordnet), not is_asked_for)
 

@@ -12,17 +12,19 @@ import pyarrow.compute as pc
 from adnoun.chaining.evaluation.workers import RunTasks, Task
 from adnoun.chaining.study import ChainingResults, ChainingStudy, PeriodVectors
 from adnoun.counts.by_period import CountsByPeriod
+from adnoun.counts.languages import refuse_english_sets
 from adnoun.settings.chaining import OwnModel
 from adnoun.settings.own_models import own_modules
 from adnoun.stages.job import Job
 from adnoun.vectors.space import Vectors
-from adnoun.workspace.facts import EmbedFacts
+from adnoun.workspace.facts import CountsFacts, EmbedFacts
 
 # Rows wait until there are this many, since each commit has a fixed cost.
 _ROWS_A_COMMIT = 2_000_000
 
 
 def build(job: Job) -> None:
+    refuse_english_sets(job.settings, CountsFacts.load(job.upstream).language)
     settings = job.settings.chaining
     counts = CountsByPeriod.from_dataset(job.tables().dataset("counts"), job.periods, settings.threshold)
     study = ChainingStudy(counts, read_sources(job), settings)

@@ -52,7 +52,7 @@ def build(job: Job) -> None:
     else:
         with job.progress("Summing pairs"):
             job.write("counts", _on_spark(job, selections, tokens, rows))
-    _account(job, vocabulary, _matches_by_year(job, "pairs"), _matches_by_year(job, "counts"))
+    _account(job, language, vocabulary, _matches_by_year(job, "pairs"), _matches_by_year(job, "counts"))
 
 
 def _check_language(job: Job, language: str) -> None:
@@ -142,7 +142,9 @@ def _source_years(job: Job) -> dict[str, tuple[int, int]]:
     return spans
 
 
-def _account(job: Job, vocabulary: Vocabulary, before: MatchesByYear, after: MatchesByYear) -> None:
+def _account(
+    job: Job, language: str, vocabulary: Vocabulary, before: MatchesByYear, after: MatchesByYear
+) -> None:
     """Say what was left out, and refuse to go on with nothing."""
     undated = before.pop(None, 0)
     dated, kept = sum(before.values()), sum(after.values())
@@ -158,7 +160,9 @@ def _account(job: Job, vocabulary: Vocabulary, before: MatchesByYear, after: Mat
         )
     dropped_share = 1 - kept / dated
     years = sorted(after.items())
-    CountsFacts(years, kept, dated - kept, dropped_share, undated, _source_years(job)).store(job.output)
+    CountsFacts(years, kept, dated - kept, dropped_share, undated, _source_years(job), language).store(
+        job.output
+    )
     job.metric("matches", kept)
     job.metric("dropped_share", dropped_share)
     if undated:

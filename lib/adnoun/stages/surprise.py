@@ -5,8 +5,10 @@ import pyarrow.compute as pc
 from adnoun.chaining.evaluation.rows import as_table
 from adnoun.chaining.surprise import FEWEST_PAIRS, correlations, with_compositionality
 from adnoun.core.errors import NotEnoughData
+from adnoun.idioms.phrase_pairs import by_pair, with_written_phrases
+from adnoun.settings.language import ENGLISH
 from adnoun.stages.job import Job
-from adnoun.workspace.facts import ChainFacts, SurpriseFacts
+from adnoun.workspace.facts import ChainFacts, CountsFacts, SurpriseFacts
 
 
 def build(job: Job) -> None:
@@ -15,7 +17,10 @@ def build(job: Job) -> None:
     facts, settings = ChainFacts.load(job.upstream), job.settings.chaining
     widest = max(facts.sets, key=lambda name: facts.sets[name].adjectives)
     novel_pairs = job.tables().arrow("novel_pairs", filter=pc.field("set") == widest)
-    rows = with_compositionality(novel_pairs, job.tables().arrow("phrases", ["phrase", "compositionality"]))
+    is_english = CountsFacts.load(job.upstream).language == ENGLISH
+    either_order = not is_english or job.settings.adjective_position in ("after", "both")
+    phrases = by_pair(job.tables().arrow("phrases"), job.settings.forms, either_order)
+    rows = with_written_phrases(with_compositionality(novel_pairs, phrases), phrases)
     if not len(rows):
         raise NotEnoughData("No phrase with a compositionality was a novel pair in a scored period.")
     found = correlations(rows, facts.models, settings.resamples, settings.seed)

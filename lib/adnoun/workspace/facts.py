@@ -82,6 +82,7 @@ class CountsFacts(StepFacts):
     undated: int
     # The first and the last year of each source.
     source_years: dict[str, tuple[int, int]] = field(default_factory=dict)
+    language: str = "en"
 
 
 @dataclass(frozen=True, kw_only=True)
