@@ -134,8 +134,7 @@ def scan(
     end: int,
     first_year: int,
     last_year: int,
-    adjective_leads: bool,
-    noun_leads: bool,
+    both_orders: bool | None,
     state: np.ndarray,
     words: np.ndarray,
     runs: np.ndarray,
@@ -145,6 +144,9 @@ def scan(
 ) -> bool:
     """Append the pairs of text[:end], which is whole lines followed by `PADDING` bytes of anything.
 
+    Lines with the noun first count unless `both_orders` is None, and alone if it is False. For None, numba
+    compiles a loop that never looks for them, and is the faster for it.
+
     Run r has its first word at words[runs[r, 0]:runs[r, 1]] and its second at words[runs[r, 2]:runs[r, 3]];
     run_origins[r] is its first row in `years` and `counts`, and its line. Returns False at a pair's line that
     is malformed, with its number in state[LINES].
@@ -153,16 +155,16 @@ def scan(
     for block in range(0, end, BLOCK):
         inside = ~np.uint64(0) >> np.uint64(max(0, block + BLOCK - end))
         newlines = find_in_block(text, block, _NEWLINE) & inside
-        candidates = find_in_block(text, block, _J if adjective_leads else _N)
-        if adjective_leads and noun_leads:
-            candidates |= find_in_block(text, block, _N)
+        candidates = find_in_block(text, block, _J)
+        if both_orders is not None:
+            candidates = find_in_block(text, block, _N) | (candidates if both_orders else np.uint64(0))
         candidates &= find_in_block(text, block + 1, _SPACE) & inside
         while candidates:
             before = (candidates - np.uint64(1)) & ~candidates
             space = block + _count_bits(before) + 1
             candidates &= candidates - np.uint64(1)
 
-            if text[np.uint64(space - 1)] == _J:
+            if both_orders is None or text[np.uint64(space - 1)] == _J:
                 start, stop, tab = _pair_around(text, space, _ADJ, _NOUN)
             else:
                 start, stop, tab = _pair_around(text, space, _NOUN, _ADJ)

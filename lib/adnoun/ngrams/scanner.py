@@ -65,11 +65,11 @@ class Scanner:
 
         Where the noun may come first there is the column `noun_first` too, and a row for each order.
         """
-        orders = (self._rules.position != "after", self._rules.position != "before")
+        both_orders = {"before": None, "after": False, "both": True}[self._rules.position]
         found = (self._state, self._words, self._runs, self._origins, self._years, self._counts)
         rows, runs, word_bytes = self._held
         for text, end in self._whole_lines(stream):
-            if not kernels.scan(text, end, *self._window, *orders, *found):
+            if not kernels.scan(text, end, *self._window, both_orders, *found):
                 raise Damaged(
                     f"{self._name}, line {self.lines}: a pair must be followed by a year, a match count and "
                     "a volume count, as whole numbers. The file is damaged: download it again."
