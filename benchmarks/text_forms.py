@@ -1,6 +1,6 @@
 """Whether a novel gives the same pairs however it is printed or stored.
 
-python -m benchmarks.text_forms [--novels 15 35 55 75 95]
+python -m benchmarks.text_forms [--quick] [--novels 15 35 55 75 95]
 """
 
 import argparse
@@ -105,7 +105,9 @@ def pairs_in(content: str | bytes, suffix: str) -> Counter:
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--novels", type=int, nargs="+", default=[15, 35, 55, 75, 95])
-    texts = novels(options.parse_args().novels)
+    options.add_argument("--quick", action="store_true", help="only the first of them")
+    arguments = options.parse_args()
+    texts = novels(arguments.novels[:1] if arguments.quick else arguments.novels)
     clean = [pairs_in(text, ".txt") for text in texts]
     rows = []
     for name, (suffix, rewrite) in FORMS.items():

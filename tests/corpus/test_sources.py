@@ -315,6 +315,16 @@ def test_a_metadata_table_joins_by_either_name(tmp_path):
     assert {row["text"]: row["year"] for row in rows} == {"One.": 1850, "Two.": 1870, "Three.": 1860}
 
 
+@pytest.mark.parametrize("suffix", ["", ".zip"])
+def test_a_row_that_fits_files_of_two_sources_stops(tmp_path, suffix):
+    files = {f"{name}.zip": zipped(("ch1.txt", "One.")) for name in "ab"}
+    files = files if suffix else {"a/ch1.txt": "One.", "b/ch1.txt": "Two."}
+    write(tmp_path, files | {"m.csv": "file,year\nch1,1850\n"})
+    sources = [str(tmp_path / f"{name}{suffix}") for name in "ab"]
+    with pytest.raises(UserError, match=r"line 2: this row fits two files, a/ch1\.txt and b/ch1\.txt"):
+        read_corpus("", sources=sources, metadata=str(tmp_path / "m.csv"))
+
+
 PATHS = st.sampled_from(["a.txt", "a.xml", "a/a.txt", "1/a", "txt/a.txt", "a.zip"])
 PLACES = st.builds(
     FilePlace, st.sampled_from(["/a", "/b/a", "/b"]), st.lists(PATHS, min_size=1, max_size=2).map(tuple)

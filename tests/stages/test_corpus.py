@@ -86,6 +86,51 @@ def test_the_run_says_what_it_read_and_left_out(run):
         assert told in notes
 
 
+def test_each_document_has_a_row_with_its_numbers(run, folder):
+    rows = {row["document"]: row for row in run.arrow("documents").to_pylist()}
+    columns = ("year", "year_origin", "sentences", "tokens", "pairs", "reprints")
+    assert {name: tuple(row[column] for column in columns) for name, row in rows.items()} == {
+        "undated": (None, "", 0, 0, 0, 2),
+        "reprint": (1900, "document", 0, 0, 0, 3),
+        "quoting": (1880, "document", 2, 10, 2, 1),
+        "letter": (1850, "document", 3, 18, 1, 0),
+        "first": (1860, "document", 2, 24, 2, 0),
+        "loose": (None, "", 1, 5, 1, 0),
+        "b_1870": (1870, "file name", 1, 3, 2, 0),
+    }
+    letter = rows["letter"]
+    assert (letter["file"], letter["format"], letter["language"]) == (
+        f"{folder}/texts/a.jsonl",
+        "jsonl",
+        "en",
+    )
+    assert json.loads(letter["metadata"])["genre"] == "letter"
+
+
+def test_rates_per_million_leave_reprints_out(study, folder, run):
+    totals = {row["year"]: row["tokens"] for row in run.arrow("totals").to_pylist()}
+    assert totals == {1850: 18, 1860: 24, 1870: 3, 1880: 10, None: 5}
+    counted = study(folder, 'skip = ["chaining", "idioms"]\n' + SETTINGS)
+    rates = {(row["noun"], row["year"]): row["per_million"] for row in counted.arrow("counts").to_pylist()}
+    assert rates["bus", 1880] == pytest.approx(2e6 / 10)
+    assert rates["frost", 1850] == pytest.approx(1e6 / 18)
+
+
+def test_counts_without_totals_beside_texts_have_no_rates(study, folder, run):
+    (folder / "more.csv").write_text("adjective,noun,year,count\nred,bus,1880,7\n")
+    counts = '[counts]\nsources = ["more.csv"]\nadd_corpus = true\n'
+    counted = study(folder, 'skip = ["chaining", "idioms"]\n' + SETTINGS + counts)
+    [row] = [row for row in counted.arrow("counts").to_pylist() if row["year"] == 1880]
+    assert (row["count"], row.get("per_million")) == (9, None)
+
+
+def test_text_with_almost_no_pairs_stops_the_run(study, tmp_path):
+    (tmp_path / "texts").mkdir()
+    (tmp_path / "texts/log.txt").write_text("\n".join(f"We sailed on day {day}." for day in range(300)))
+    with pytest.raises(UserError, match=r"log\.txt, give almost no adjective-noun pairs: 0 in 1,800 tokens"):
+        study(tmp_path, SETTINGS, stage="corpus")
+
+
 def test_surface_forms_with_reprints_leave_the_first_study_whole(study, folder, run):
     before = pairs(run)
     other = pairs(study(folder, SETTINGS, "counts.forms=surface", "corpus.reprints=keep", stage="corpus"))
@@ -109,18 +154,22 @@ def test_one_large_file_is_shared_and_partitions_change_nothing(study, tmp_path)
     assert sentences["text"].to_pylist() == lines
     assert sentences["position"].to_pylist() == list(range(len(lines)))
     assert pairs(three) == {("old ship", 1800): len(lines)}
+    sizes = {
+        row["document"]: (row["tokens"], row["reprints"]) for row in three.arrow("documents").to_pylist()
+    }
+    assert sizes == {"log_1800": (17 * len(lines), 0), "copy_1900": (0, len(lines))}
     assert three.outputs["corpus"].facts["reprinted_documents"] == 1
     assert len(list(three.dataset("sentences").get_fragments())) > 1
 
 
 def test_a_fault_inside_a_task_reaches_the_user(study, tmp_path):
     (tmp_path / "texts").mkdir()
-    (tmp_path / "texts/a.ptb").write_text("(NP (NN a))\n(NP (NN b)\n")
-    with pytest.raises(UserError, match=r"a\.ptb, line 2: the tree that starts here is never closed"):
+    # The fault lies beyond the sample that is read before Spark starts.
+    (tmp_path / "texts/a.txt").write_bytes(b"An old ship sailed.\n" * 400_000 + b"A caf\xe9.")
+    with pytest.raises(UserError, match=r"a\.txt, line 400001: this is not utf-8 text"):
         study(tmp_path, SETTINGS, stage="corpus")
 
 
-@pytest.mark.filterwarnings("ignore::DeprecationWarning")  # NLTK calls pyparsing by its old names
 def test_a_wrong_pattern_is_refused(study, folder):
     with pytest.raises(UserError, match="not a tgrep pattern"):
         study(folder, SETTINGS + 'pattern = "JJ <"', stage="corpus")

@@ -48,13 +48,19 @@ def check(conf: Conf, overrides: Overrides = None, as_json: AsJson = False) -> N
     print_answer(check_study(load_settings(conf, overrides or [])), as_json)
 
 
-def fetch(conf: Conf, overrides: Overrides = None) -> None:
-    """Download a study's shards, vectors, WordNet and jars ahead, for machines that compute offline."""
+def fetch(
+    conf: Annotated[
+        str | None,
+        typer.Argument(help="The study's settings. Without them: the default encoder and the jars."),
+    ] = None,
+    overrides: Overrides = None,
+) -> None:
+    """Download a study's shards, vectors, encoder and jars ahead, for machines that compute offline."""
     from adnoun.io.cache import cache_folder
-    from adnoun.pipeline.fetch import fetch_study
+    from adnoun.pipeline.fetch import fetch_defaults, fetch_study
     from adnoun.settings import load_settings
 
-    fetched = fetch_study(load_settings(conf, overrides or []))
+    fetched = fetch_study(load_settings(conf, overrides or [])) if conf else fetch_defaults()
     new = sum(fetched.values())
     print(f"Files fetched: {new:,}. Already there: {len(fetched) - new:,}. They are in {cache_folder()}.")
 

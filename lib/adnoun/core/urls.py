@@ -131,7 +131,7 @@ def redact(text: str) -> str:
         if piece in text:
             # A known query may be the start of a longer one.
             text = re.sub(re.escape(piece) + (_REST_OF_WORD if piece[0] == "?" else ""), "", text)
-    return _URL_IN_TEXT.sub(lambda match: _public(match[0]), text)
+    return _URL_IN_TEXT.sub(lambda match: _public(match[0]), text) if "://" in text else text
 
 
 def redact_values(value: Any) -> Any:

@@ -17,6 +17,8 @@ from adnoun.corpus.records import Passage, Sentence
 from adnoun.corpus.sentences import split_sentences
 from adnoun.settings.corpus import CorpusSettings
 
+# A sample takes raw text in stretches of so many characters.
+EXCERPT_LENGTH = 4000
 _TAGGED_SENTENCE = 300  # characters, with its tags
 
 
@@ -25,26 +27,26 @@ def parse_block(
     settings: CorpusSettings,
     conventions: Conventions,
     counts: Counter[str],
-    excerpt: int | None = None,
+    excerpts: list[int] | None = None,
 ) -> pa.Table:
     """A block's sentences: their document's columns, `text`, and the rest of `ANALYSED` if the file has tags.
 
     Raw sentences have `capitals` instead, for `tag_sentences`. Blocks should have passed `with_habits`.
-    For a sample, only an `excerpt` of about so many characters is taken from each passage.
+    For a sample, `excerpts` says about how many characters to take from each passage.
     """
     layout, labels = layout_of(block), block["label"].to_pylist()
     lines, contents = block["line"].to_pylist(), block["content"].to_pylist()
     is_raw = layout.format == "text"
-    most = excerpt and max(excerpt // _TAGGED_SENTENCE, OPENING_SENTENCES)
     parsed: list[list] = []
     for label, rows in groupby(range(len(block)), labels.__getitem__):
         with naming_file(label):
-            for passage in (Passage("", contents[row], lines[row]) for row in rows):
-                parsed.append(
-                    _raw_sentences(passage, settings, excerpt)
-                    if is_raw
-                    else parse_passage(passage, layout, counts, most)
-                )
+            for row in rows:
+                passage, excerpt = Passage("", contents[row], lines[row]), excerpts[row] if excerpts else None
+                if is_raw:
+                    parsed.append(_raw_sentences(passage, settings, excerpt))
+                else:
+                    most = excerpt and max(excerpt // _TAGGED_SENTENCE, OPENING_SENTENCES)
+                    parsed.append(parse_passage(passage, layout, counts, most))
 
     def opening(rows: range) -> str:
         if is_raw:
@@ -118,8 +120,9 @@ def _kind_by_kind(kinds: pa.DictionaryArray, analyse: Callable[[str, np.ndarray]
 
 def _raw_sentences(passage: Passage, settings: CorpusSettings, excerpt: int | None) -> list[str]:
     if excerpt and len(passage.content) > excerpt:
-        start = (len(passage.content) - excerpt) // 2
-        return split_sentences(passage.content[start : start + excerpt], settings.lines)[1:-1]
+        starts = range(0, len(passage.content), len(passage.content) // max(excerpt // EXCERPT_LENGTH, 1))
+        parts = (passage.content[start : start + EXCERPT_LENGTH] for start in starts)
+        return [sentence for part in parts for sentence in split_sentences(part, settings.lines)[1:-1]]
     sentences = split_sentences(passage.content, settings.lines)
     longest = max(sentences, key=len, default="")
     if len(longest) > settings.longest_sentence:

@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
@@ -17,6 +17,7 @@ from adnoun.corpus.records import PASSAGE_SIZE, Layout, LineError, Source
 from adnoun.corpus.sources import CorpusFile, open_sources
 
 _UNDATED_NAMES = 10
+_PASSAGE_COST = 1000  # a passage, however short, takes about as long to cut as so many characters
 READ_IN_PART = "files read in part"
 _RAW_TEXT = Layout("text")
 MAX_METADATA = 4000  # characters
@@ -45,19 +46,22 @@ def naming_file(label: str) -> Iterator[None]:
 
 
 def cut_files(
-    numbered: Iterable[tuple[int, CorpusFile]], dating: Dating, counts: Counter[str], most: float = math.inf
+    numbered: Iterable[tuple[int, CorpusFile]],
+    dating: Dating,
+    counts: Counter[str],
+    enough: Callable[[str], float] = lambda _: math.inf,
 ) -> Iterator[pa.Table]:
     """The files' passages in order, as blocks of about half a megabyte that have one layout each.
 
     Small files share a block. A row is a passage with the columns of `DOCUMENT`, and is the same
-    whichever files are cut together. Each file is read until it has given `most` characters.
+    whichever files are cut together. A file is read up to the characters that are `enough` for its format.
     """
     # A parser is some hundred times slower than a tagger, so its share of the work is cut finer.
     block_size = PASSAGE_SIZE // (64 if dating.settings.parser else 2)
     rows: list[tuple[Any, ...]] = []
     size, current = 0, _RAW_TEXT
     for number, file in numbered:
-        for layout, row, length in _file_rows(number, file, dating, counts, most):
+        for layout, row, length in _file_rows(number, file, dating, counts, enough):
             if rows and layout is not current and layout != current:
                 yield _block(rows, current)
                 rows, size = [], 0
@@ -78,22 +82,29 @@ def _block(rows: list[tuple[Any, ...]], layout: Layout) -> pa.Table:
 _Rows = Iterator[tuple[Layout, tuple[Any, ...], int]]
 
 
-def _file_rows(number: int, file: CorpusFile, dating: Dating, counts: Counter[str], most: float) -> _Rows:
+def _file_rows(
+    number: int, file: CorpusFile, dating: Dating, counts: Counter[str], enough: Callable[[str], float]
+) -> _Rows:
     for source in (sources := open_sources(file, dating.settings, counts)):
         try:
-            yield from _source_rows(number, source, dating, counts, most)
+            yield from _source_rows(number, source, dating, counts, enough)
         except LineError as error:
             raise UserError(f"{source.label}, {error}") from None
         except Exception as error:
             sources.throw(error)  # what opened the file knows what its read errors mean
 
 
-def _source_rows(number: int, source: Source, dating: Dating, counts: Counter[str], most: float) -> _Rows:
+def _source_rows(
+    number: int, source: Source, dating: Dating, counts: Counter[str], enough: Callable[[str], float]
+) -> _Rows:
     """Each row of `_BLOCK`, with its layout and size. A document in several passages is looked up once."""
     layout, passages = read_source(source, dating.settings, counts)
     counts[f"files of format {layout.format}" + (f" with {layout.tagset} tags" if layout.tagset else "")] += 1
-    previous, is_dated = None, False
+    previous, is_dated, left = None, False, enough(layout.format)
     for passage in passages:
+        if left <= 0:
+            counts[READ_IN_PART] += 1
+            break
         if not passage.content or passage.content.isspace():
             if layout.format in ("jsonl", "table"):
                 counts["records without text"] += 1
@@ -115,9 +126,7 @@ def _source_rows(number: int, source: Source, dating: Dating, counts: Counter[st
         is_raw = (passage.format or layout.format) == "text"
         size = len(passage.content) + len(as_json)
         yield _RAW_TEXT if is_raw else layout, (*document, passage.line, passage.content), size
-        if (most := most - size) <= 0:
-            counts[READ_IN_PART] += 1
-            break
+        left -= size + _PASSAGE_COST
     if previous is None:
         counts["files without text"] += 1
     elif not is_dated:

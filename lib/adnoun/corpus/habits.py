@@ -7,7 +7,6 @@ blocks while a file is read, and `Judge` judges the others when their block is p
 import json
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from itertools import chain, groupby, islice
 from typing import Any, NamedTuple
 
@@ -173,7 +172,7 @@ class Judge:
         """The rows, language and capitals of each document that is to be read. `opening` gives rows' text."""
         has_strays = False
         for file, file_rows in self._runs(_FILE, range(len(self._columns["file"]))):
-            of_file = cache(lambda key=file, rows=file_rows: self._habits(key, rows, opening(rows), False))
+            of_file = None
             for key, rows in self._runs(_DOCUMENT, file_rows):
                 is_the_file = rows == file_rows and file not in self._spanning
                 # The user's paragraphs and lines are parts of one text.
@@ -184,7 +183,8 @@ class Judge:
                 own = self._habits(key, rows, text, self._is_raw, speaks)
                 evident = own.evident if speaks else ()
                 if not (evident or own.stated or is_the_file):
-                    evident = of_file().evident
+                    of_file = of_file or self._habits(file, file_rows, opening(file_rows), False)
+                    evident = of_file.evident
                 is_new = key not in self._begun or rows[0] > 0
                 counts[_JUDGED] += is_new
                 try:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from adnoun.core.wording import some
+from adnoun.core.wording import in_words, some
 from adnoun.corpus.documents import under
 from adnoun.corpus.habits import STRAYS, UNTAGGED
 
@@ -49,7 +49,8 @@ def cautions(counts: Counter[str]) -> list[str]:
 
 def pairs_found_by(counts: Counter[str]) -> str:
     """The ways in which pairs were found, such as "adjacent tags and tree patterns"."""
-    return " and ".join(_WAYS[way] for way in under(counts, "sentences paired by "))
+    ways = [_WAYS[way] for way in under(counts, "sentences paired by ")]
+    return in_words(ways) if ways else ""
 
 
 def _sentences(wordings: dict[str, str], counts: Counter[str]) -> list[str]:

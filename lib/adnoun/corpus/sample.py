@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from adnoun.corpus.annotation import check_raw_text_settings
 from adnoun.corpus.assumptions import check_pairs, check_reading
-from adnoun.corpus.block_sentences import parse_block, tag_sentences
+from adnoun.corpus.block_sentences import EXCERPT_LENGTH, parse_block, tag_sentences
 from adnoun.corpus.blocks import DOCUMENT, READ_IN_PART, cut_files
 from adnoun.corpus.conventions import Conventions
 from adnoun.corpus.dating import Dating
@@ -25,14 +25,19 @@ from adnoun.corpus.sources import CorpusFile
 from adnoun.io.listing.archives import is_archive
 from adnoun.settings.corpus import CorpusSettings
 
-_SHORTEST_EXCERPT = 4000  # characters
+# A file in one of these formats holds many documents, which are quick to pass over.
+_QUICK_TO_SKIM = ("jsonl", "table", "conllu", "vertical")
 
 
 class SampleSize(NamedTuple):
-    """At most so many `files` are opened. Of the characters `read`, about `parsed` become sentences."""
+    """At most so many `files` are opened. Of the characters `read`, about `parsed` become sentences.
+
+    Files of many documents are read further, up to `skimmed` characters, since their years differ.
+    """
 
     files: int
     read: int
+    skimmed: int
     parsed: int
 
 
@@ -78,21 +83,18 @@ def read_sample(
     for text in sorted(chosen):
         names[text.number].append(text.name)
     numbered = [(number, _only(files[number], wanted)) for number, wanted in names.items()]
-    large = sum(text.size > PASSAGE_SIZE // 8 for text in chosen)
-    cut = cut_files(numbered, dating, counts, max(size.read // max(large, 1), PASSAGE_SIZE // 2))
-    blocks = list(with_habits(cut, dating.settings))
-    lengths = [pc.binary_length(block["content"]).to_numpy() for block in blocks]
-    share = size.parsed / max(sum(int(each.sum()) for each in lengths), 1)
+    large = max(sum(text.size > PASSAGE_SIZE // 8 for text in chosen), 1)
+
+    def enough(format_: str) -> int:
+        return max((size.skimmed if format_ in _QUICK_TO_SKIM else size.read) // large, PASSAGE_SIZE)
+
+    blocks = list(with_habits(cut_files(numbered, dating, counts, enough), dating.settings))
+    share = size.parsed / max(sum(block["content"].nbytes for block in blocks), 1)
     sentences = []
-    for block, length in zip(blocks, lengths, strict=True):
-        if share < 1:
-            wanted = max(int(share * length.sum()), _SHORTEST_EXCERPT)
-            part = parse_block(
-                _stretch(block, length, wanted, chance), dating.settings, conventions, counts, wanted
-            )
-        else:
-            part = parse_block(block, dating.settings, conventions, counts)
-        sentences += [part] if len(part) else []
+    for block in blocks:
+        passages, excerpts = _thinned(block, share, chance) if share < 1 else (block, None)
+        if len(part := parse_block(passages, dating.settings, conventions, counts, excerpts)):
+            sentences.append(part)
     about = [block.select(DOCUMENT.names).replace_schema_metadata() for block in blocks]
     documents = pa.concat_tables([DOCUMENT.empty_table(), *about])
     is_all_read = is_the_corpus and len(chosen) == len(texts) and not counts[READ_IN_PART]
@@ -156,9 +158,10 @@ def _only(file: CorpusFile, names: list[str]) -> CorpusFile:
     return replace(file, packed={name: file.packed[name] for name in names}) if file.packed else file
 
 
-def _stretch(block: pa.Table, lengths: np.ndarray, wanted: int, chance: random.Random) -> pa.Table:
-    """Consecutive passages of a block, from a random place, that hold so many characters."""
-    ends = np.cumsum(lengths)
-    start = chance.randrange(max(int(ends[-1]) - wanted, 1))
-    first, last = np.searchsorted(ends, [start, start + wanted], side="right").tolist()
-    return block.slice(first, last - first + 1)
+def _thinned(block: pa.Table, share: float, chance: random.Random) -> tuple[pa.Table, list[int]]:
+    """Passages that hold this share of a block's text, and the length of the excerpt to take from each."""
+    lengths = pc.binary_length(block["content"]).to_numpy()
+    excerpts = np.minimum(np.maximum(share * lengths, EXCERPT_LENGTH), lengths).astype(int)
+    draws = np.array([chance.random() for _ in lengths]) * excerpts / (share * lengths)
+    is_kept = (draws < 1) | (draws == draws.min())
+    return block.filter(is_kept), excerpts[is_kept].tolist()

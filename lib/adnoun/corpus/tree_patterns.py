@@ -1,5 +1,6 @@
 """Pairs from constituency trees, by a pattern in the tgrep language (NLTK's implementation)."""
 
+import warnings
 from collections.abc import Callable
 from functools import cache
 from itertools import dropwhile, takewhile
@@ -19,7 +20,9 @@ NOUN_NOUN = "/^NNS?$/ > /^(NP|NML|NX|WHNP)/ $. /^NNS?$/"
 @cache
 def compile_pattern(pattern: str) -> Callable[[Any], bool]:
     try:
-        return tgrep.tgrep_compile(pattern)
+        # NLTK calls pyparsing by its old names.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            return tgrep.tgrep_compile(pattern)
     except Exception as error:  # pyparsing's errors, NLTK's and re's have no other common base
         raise UserError(f"corpus.pattern is not a tgrep pattern: {error}") from None
 

@@ -1,6 +1,7 @@
 """Opening users' files, local or remote."""
 
 import io
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO
@@ -28,13 +29,19 @@ def filesystem(uri: str) -> tuple[fsspec.AbstractFileSystem, str]:
 @contextmanager
 def open_bytes(uri: str) -> Iterator[IO[bytes]]:
     """A file's bytes, decompressed if they are compressed."""
-    fs, path = filesystem(uri)
     try:
-        with fs.open(path, "rb") as packed, decompressed(packed, redact(uri)) as stream:
+        with _open(uri) as packed, decompressed(packed, redact(uri)) as stream:
             yield stream
     except OSError as error:
         cause = "there is no such file" if isinstance(error, FileNotFoundError) else error.strerror or error
         raise UserError(f"Cannot read {redact(uri)}: {redact_error(cause, uri)}") from None
+
+
+def _open(uri: str) -> IO[bytes]:
+    if os.path.isabs(uri):  # fsspec would take longer to open a small file than we take to read it
+        return open(uri, "rb", buffering=0)
+    fs, path = filesystem(uri)
+    return fs.open(path, "rb")
 
 
 def decoded(stream: IO[bytes], encoding: str) -> IO[str]:
@@ -63,7 +70,8 @@ def undecodable(uri: str, encoding: str) -> UserError:
             if mark:
                 break
     cure = (
-        'as UTF-8, or name its encoding in the settings, such as encoding = "cp1252" or "utf-16"'
+        'as UTF-8, or name its encoding in the settings, such as encoding = "cp1252" or "utf-16" '
+        "(for detect, with --encoding)"
         if encoding == "utf-8"
         else f'as {encoding}, or name its real encoding in the settings, such as encoding = "utf-8"'
     )

@@ -21,6 +21,7 @@ from adnoun.pipeline.check.texts import COMMONEST_PAIRS
 from adnoun.pipeline.plan import REVISIONS
 from adnoun.settings import Settings
 from adnoun.settings.counts import CountsSettings
+from adnoun.stages.ingest import refuse_english_resources
 from adnoun.stages.overlaps import refuse_overlapping_starts, without_identical
 
 _OPENED_FILES = 8
@@ -65,6 +66,7 @@ class CheckedCounts:
 def check_counts(settings: Settings) -> CheckedCounts:
     counts, skipped = settings.counts, list[Skipped]()
     listed = list_sources(counts, REVISIONS["ingest"], skipped, settings)
+    refuse_english_resources(settings, listed)
     sources, copies = without_identical(counts, listed)
     chosen = sorted(random.Random(0).sample(range(len(sources)), min(_OPENED_FILES, len(sources))))
     refuse_overlapping_starts(counts, [sources[at] for at in chosen])

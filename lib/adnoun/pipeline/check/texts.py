@@ -22,7 +22,7 @@ from adnoun.corpus.taggers import describe_tagger, taggers_used
 from adnoun.io.listing.skipping import notes_on
 from adnoun.settings import Settings
 
-_SAMPLE = SampleSize(files=1000, read=16 << 20, parsed=1 << 20)
+_SAMPLE = SampleSize(files=1000, read=16 << 20, skimmed=128 << 20, parsed=1 << 20)
 COMMONEST_PAIRS, _EXAMPLES = 15, 6
 _EXAMPLE_LENGTHS = range(40, 200)  # characters
 

@@ -41,7 +41,7 @@ from adnoun.stages.job import Job
 
 # Small files are cut in groups of this size. Opening a file costs about as much as reading `_FILE_BYTES`.
 _GROUP_BYTES, _FILE_BYTES = 2 << 20, 1 << 10
-_FIRST_LOOK = SampleSize(files=40, read=4 << 20, parsed=1 << 17)
+_FIRST_LOOK = SampleSize(files=40, read=4 << 20, skimmed=4 << 20, parsed=1 << 17)
 # From this size on, loading a tagger for the first look takes a negligible share of the step's time.
 _LARGE_CORPUS_BYTES = 256 << 20
 
