@@ -13,7 +13,7 @@ from collections import Counter
 import numpy as np
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
-from adnoun.corpus.phrase_patterns import locate
+from adnoun.corpus.phrases import locate
 from adnoun.corpus.tagging import annotate
 from adnoun.encoder.encoding import Encoder, window
 from adnoun.encoder.fitting import fit_classifier, phrase_folds
@@ -22,7 +22,7 @@ from adnoun.encoder.models import prepare_encoder
 from adnoun.idioms.agreement import aucs_by_phrase
 from adnoun.idioms.sense_clusters import find_senses, sense_window
 from benchmarks.common import print_table, shared_data
-from benchmarks.encoder_data import MAGPIE, cached_vectors, labelled_uses, read_rows
+from benchmarks.encoder_data import MAGPIE, LabelledUses, cached_vectors, labelled_uses, read_rows
 
 HEADER = [
     "",
@@ -67,8 +67,8 @@ def finder(encoder: Encoder, quick: bool) -> None:
     )
 
 
-def magpie(encoder: Encoder, quick: bool) -> None:
-    """The penalty and the calibration are chosen again inside each fold."""
+def cross_validated(encoder: Encoder, quick: bool) -> tuple[LabelledUses, np.ndarray]:
+    """MAGPIE's uses, and their log odds. The penalty and the calibration are chosen again in each fold."""
     rows = read_rows(sorted((shared_data() / "idioms").glob("usages*.jsonl.gz")))
     uses = labelled_uses(encoder, rows[:: 10 if quick else 1], MAGPIE)
     log_odds = np.zeros(len(uses.phrases))
@@ -78,6 +78,11 @@ def magpie(encoder: Encoder, quick: bool) -> None:
             encoder.record, uses.vectors.take(rest), uses.phrases[rest].tolist(), uses.literal[rest]
         )
         log_odds[held_out] = fitted.log_odds(uses.vectors.take(held_out))
+    return uses, log_odds
+
+
+def magpie(encoder: Encoder, quick: bool) -> None:
+    uses, log_odds = cross_validated(encoder, quick)
     parts = {"both files": np.ones(len(log_odds), bool)} | {name: uses.datasets == name for name in MAGPIE}
     print_table(
         f"MAGPIE, cross-validated by phrase ({uses.missed} sentences left out, their phrase not found)",

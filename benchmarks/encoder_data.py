@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from adnoun.core.fingerprint import fingerprint
-from adnoun.corpus.phrase_patterns import locate
+from adnoun.corpus.phrases import locate
 from adnoun.corpus.tagging import annotate
 from adnoun.encoder.encoding import Encoder, Vectors, Window, window
 from adnoun.encoder.literalness import UseVectors
@@ -28,6 +28,7 @@ class LabelledUses:
     datasets: np.ndarray
     vectors: UseVectors
     missed: int
+    sentences: list[str]
 
 
 def read_rows(paths: Iterable[Path]) -> list[dict]:
@@ -47,6 +48,7 @@ def labelled_uses(encoder: Encoder, rows: list[dict], datasets: Sequence[str]) -
         np.array([row["dataset"] for row in found]),
         UseVectors(*cached_vectors(encoder, windows), alone),
         len(rows) - len(found),
+        [row["sentence"] for row in found],
     )
 
 

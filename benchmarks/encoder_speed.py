@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
-from adnoun.corpus.phrase_patterns import locate
+from adnoun.corpus.phrases import locate
 from adnoun.corpus.tagging import annotate
 from adnoun.encoder.encoding import Encoder, window
 from adnoun.encoder.models import prepare_encoder

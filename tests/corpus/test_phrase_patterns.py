@@ -1,15 +1,16 @@
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adnoun.corpus.phrase_patterns import PatternFinder, locate
+from adnoun.corpus.lemmas import lemma
 from adnoun.corpus.phrase_variants import content_words
-from adnoun.corpus.phrases import PhraseFinder
+from adnoun.corpus.phrases import PhraseFinder, locate
 from adnoun.corpus.tagging import annotate
 
 
 def found(phrase, text, hyphenated=True):
-    matches = PatternFinder([phrase], hyphenated).find(annotate([text])).to_pylist()
+    matches = PhraseFinder([phrase], hyphenated=hyphenated).find(annotate([text])).to_pylist()
     return [text[match["start"] : match["end"]] for match in matches]
 
 
@@ -73,10 +74,10 @@ def test_other_runs_of_its_words_are_not_the_phrase(phrase, text):
 
 def test_places_are_the_phrases_own_words_and_stay_in_their_sentence():
     sentences = annotate(["skipped", "He pulled my", "leg", "", "So he pulled Ann's bad leg"]).slice(1)
-    assert PatternFinder(["pull someone's leg", ""]).find(sentences).to_pylist() == [
+    assert PhraseFinder(["pull someone's leg", ""]).find_words(sentences).to_pylist() == [
         {"row": 3, "phrase": "pull someone's leg", "token": 2, "start": 6, "end": 26, "places": [2, 6]}
     ]
-    assert len(PatternFinder([]).find(sentences)) == len(PatternFinder(["a b c"]).find(sentences[:0])) == 0
+    assert len(PhraseFinder([]).find(sentences)) == len(PhraseFinder(["a b c"]).find(sentences[:0])) == 0
 
 
 _LISTED = ["red", "tapes", "box", "the", "a", "your", "something", "leaves", "left", "devil's", "red-tape"]
@@ -86,19 +87,44 @@ _SENTENCES = st.lists(st.lists(st.sampled_from(_WRITTEN), max_size=12).map(" ".j
 
 @settings(max_examples=40)
 @given(_SENTENCES)
-def test_two_words_match_just_what_the_phrase_finder_matches(texts):
-    phrases = [f"{first} {last}" for first in _LISTED for last in _LISTED] + ["red-tape"]
-    expected = PhraseFinder(phrases).find(annotate(texts))
-    assert (
-        PatternFinder(phrases).find(annotate(texts)).drop_columns("places").to_pylist()
-        == expected.to_pylist()
-    )
+def test_two_words_match_where_a_plain_search_finds_them(texts):
+    words, sentences = [word for word in _LISTED if word.isalpha()], annotate(texts)
+    expected = set()
+    for row, sentence in enumerate(sentences.to_pylist()):
+        forms = [token.lower() for token in sentence["tokens"]]
+        read = [
+            {form, given, lemma(form, "NOUN")} for form, given in zip(forms, sentence["lemmas"], strict=True)
+        ]
+        expected |= {
+            (row, at, f"{first} {last}")
+            for at in range(len(read) - 1)
+            for first in read[at].intersection(words)
+            for last in words
+            if read[at + 1] & {last, lemma(last, "NOUN")}
+        }
+
+    matches = PhraseFinder(f"{first} {last}" for first in words for last in words).find(sentences)
+
+    assert {(m["row"], m["token"], m["phrase"]) for m in matches.to_pylist()} == expected
+
+
+def test_other_languages_get_no_english_gaps_or_lemmas():
+    tokens = [["les", "maisons", "blanches"], ["un", "coup", "d'", "état"], ["on", "a", "bien", "fait"]]
+    lemmas = [["le", "maison", "blanc"], *tokens[1:]]
+    sentences = pa.table({"tokens": tokens, "lemmas": lemmas, "starts": [[*range(len(t))] for t in tokens]})
+    phrases = ["maison blanche", "coup d'état", "a bien fait", "on an bien", "les maison blanches"]
+
+    matches = PhraseFinder(phrases, "fr", lemmas={"maison blanche": "maison blanc"}).find(sentences)
+
+    assert matches["phrase"].to_pylist() == ["les maison blanches", *phrases[:3]]
 
 
 @settings(max_examples=30)
 @given(_SENTENCES)
 def test_matches_do_not_depend_on_the_other_sentences(texts):
-    finder = PatternFinder(["tape the box", "leave your tape", "tape something red", "box the red box"], True)
+    finder = PhraseFinder(
+        ["tape the box", "leave your tape", "tape something red", "box the red box"], "en", True
+    )
     apart = [
         m | {"row": row} for row, text in enumerate(texts) for m in finder.find(annotate([text])).to_pylist()
     ]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from adnoun.core.errors import UserError
-from adnoun.corpus.phrase_patterns import locate
+from adnoun.corpus.phrases import locate
 from adnoun.corpus.tagging import annotate
 from adnoun.encoder.encoding import Encoder, Window, window
 from adnoun.encoder.fitting import fit_classifier, phrase_folds

@@ -49,8 +49,8 @@ def test_ratings_and_labels_are_read_as_people_save_them(saved):
         (
             read_phrases,
             "p.txt",
-            "red tape\n\nKick the bucket\n",
-            r"p.txt, line 3: .* not a phrase of two words",
+            "red tape\n\nBucket\n",
+            r"p.txt, line 3: .* not a phrase of two to 20 words",
         ),
         (read_phrases, "p.txt", "# nothing\n", "p.txt"),
         (

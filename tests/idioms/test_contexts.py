@@ -4,11 +4,12 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from adnoun.corpus.phrases import PhraseFinder, locate
 from adnoun.corpus.tagging import annotate
 from adnoun.idioms import embedding
 from adnoun.idioms.contexts import REACH, Contexts, embedding_text, sentence_draws, word_rows
 from adnoun.idioms.documents import Documents
-from adnoun.idioms.occurrences import OccurrenceFinder
+from adnoun.idioms.occurrences import describe
 from adnoun.idioms.vocabulary import IdiomVocabulary, count_words
 from support.idiom_corpus import TOPICS, generate
 
@@ -20,6 +21,10 @@ def corpus(texts):
     return sentences, IdiomVocabulary.of_counts(count_words(pa.concat_tables([sentences] * 2)))
 
 
+def occurrences(phrase, sentences, vocabulary):
+    return describe(PhraseFinder([phrase], hyphenated=True).find_words(sentences), sentences, vocabulary)
+
+
 def test_occurrences_record_how_they_are_written():
     texts = [
         "So-called “Black Boxes,” in a black-box test.",
@@ -28,7 +33,7 @@ def test_occurrences_record_how_they_are_written():
         "No box.",
     ]
 
-    found = OccurrenceFinder(["black box"]).find(*corpus(texts)).to_pylist()
+    found = occurrences("black box", *corpus(texts)).to_pylist()
 
     assert [row["text"][row["start"] : row["end"]] for row in found] == [
         "Black Boxes",
@@ -50,9 +55,7 @@ def test_a_sentence_said_to_hold_a_phrase_may_have_words_between():
     ]
     sentences, vocabulary = corpus(texts)
 
-    found = OccurrenceFinder(["play ball"]).locate(
-        sentences.drop_columns("sentence_id"), "play ball", vocabulary
-    )
+    found = describe(locate(["play ball"] * 3, sentences), sentences, vocabulary)
 
     assert found.select(["sentence_id", "form"]).to_pydict() == {
         "sentence_id": [0, 2],
@@ -62,7 +65,7 @@ def test_a_sentence_said_to_hold_a_phrase_may_have_words_between():
 
 def test_a_context_is_the_known_words_at_their_distances():
     sentences, vocabulary = corpus(["Dogs, cats love red tape and tape dogs"])
-    found = OccurrenceFinder(["red tape"]).find(sentences, vocabulary)
+    found = occurrences("red tape", sentences, vocabulary)
 
     contexts = Contexts.of(found, list(vocabulary.ids(["red", "tape"])))
 
@@ -74,9 +77,10 @@ def test_a_common_word_is_thinned_before_the_shuffle_however_the_corpus_is_cut()
     sentences, _ = corpus(["the otter swims"] * 5 + ["the dog " + "runs " * 100] * 2000)
     vocabulary = IdiomVocabulary.of_counts(count_words(sentences))
     wanted = vocabulary.ids(["dog", "otter"])
+    limits = dict.fromkeys(wanted.tolist(), 400)
 
-    whole = word_rows(sentences, vocabulary, wanted, 400, 0)
-    pieces = [word_rows(batch, vocabulary, wanted, 400, 0) for batch in sentences.to_batches(77)]
+    whole = word_rows(sentences, vocabulary, limits, 0)
+    pieces = [word_rows(pa.table(batch), vocabulary, limits, 0) for batch in sentences.to_batches(77)]
 
     assert pa.concat_tables(pieces).equals(whole)
     dogs, otters = np.bincount(whole["word"])[wanted]
@@ -110,12 +114,12 @@ def test_a_words_nearest_vector_is_of_its_topic(embedded):
     assert np.mean(topics[nearest] == topics) > 0.95
 
 
-def test_vectors_depend_neither_on_the_order_of_sentences_nor_on_threads(embedded):
+def test_vectors_do_not_depend_on_the_order_of_sentences(embedded):
     text, vocabulary = embedded
     backwards = np.split(text.tokens, text.offsets[1:-1])[::-1]
 
     again = embedding.with_vectors(
-        vocabulary, Documents.of_lengths(np.concatenate(backwards), text.lengths[::-1]), 3
+        vocabulary, Documents.of_lengths(np.concatenate(backwards), text.lengths[::-1])
     )
 
     assert np.array_equal(again.vectors, vocabulary.vectors)

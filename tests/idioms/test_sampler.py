@@ -98,7 +98,7 @@ def test_clda_matches_the_exact_posterior(gamma, delta, alpha):
             omega += weight * (delta + picks.count(0)) / (2 * delta + len(picks))
 
     priors = Priors(2, alpha, beta, gamma=gamma, delta=delta)
-    fit = fit_phrase(documents(sentences), first, second, priors, sweeps=40_000)
+    fit = fit_phrase(documents(sentences), [first, second], priors, sweeps=40_000)
 
     assert fit.literal == pytest.approx(literal / total, abs=0.006)
     assert fit.kappa.mean() == pytest.approx(kappa / total, abs=0.006)
@@ -129,7 +129,7 @@ def test_clda_recovers_the_values_that_made_the_data(kappa, omega):
         for phi in (first, second)
     ]
 
-    fit = fit_phrase(documents(sentences), *(word.by_word() for word in words), priors, sweeps=200)
+    fit = fit_phrase(documents(sentences), [word.by_word() for word in words], priors, sweeps=200)
 
     low, high = np.quantile(fit.kappa, [0.025, 0.975])
     assert low < flags.mean() < high < low + 0.12
@@ -169,7 +169,7 @@ def test_probabilities_are_finite_and_sum_to_one(alpha, beta, gamma, delta, conc
     sentences = documents([[], [7], np.random.default_rng(0).integers(0, 40, 10_000).tolist()])
     first, second = fit_senses(sentences, priors, sweeps=4), fit_senses(documents([]), priors, sweeps=4)
 
-    fit = fit_phrase(sentences, first.by_word(), second.by_word(), priors, sweeps=8)
+    fit = fit_phrase(sentences, [first.by_word(), second.by_word()], priors, sweeps=8)
 
     for values in (fit.literal, fit.kappa, fit.omega):
         assert np.all((values >= 0) & (values <= 1))
@@ -182,7 +182,7 @@ def test_a_phrase_without_words_keeps_its_prior():
     priors = Priors(2, 0.1, np.ones(3))
     word = fit_senses(documents([[0, 1]]), priors).by_word()
 
-    fit = fit_phrase(documents([[], []]), word, word, priors, sweeps=4000)
+    fit = fit_phrase(documents([[], []]), [word, word], priors, sweeps=4000)
 
     assert fit.literal == pytest.approx([0.5, 0.5], abs=0.01)
     assert np.quantile(fit.kappa, [0.1, 0.9]) == pytest.approx([0.1, 0.9], abs=0.02)

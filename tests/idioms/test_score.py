@@ -8,7 +8,7 @@ import pytest
 
 from adnoun.core.errors import NotEnoughData, UserError
 from adnoun.idioms.in_memory import study_idioms
-from adnoun.idioms.score import labels
+from adnoun.idioms.weights import labels
 from adnoun.settings.idioms import IdiomsSettings
 from support.idiom_corpus import TOPICS, generate, sentence
 
@@ -25,7 +25,7 @@ VARIANTS = {
 
 
 def study(texts=TEXTS, phrases=PHRASES, **settings):
-    return study_idioms(texts, phrases, IdiomsSettings(**settings))
+    return study_idioms(texts, phrases, IdiomsSettings(**{"encoder": "none"} | settings))
 
 
 def by_phrase(tables):
@@ -162,7 +162,7 @@ def test_labels_leave_a_band_of_doubt():
 
 def test_bad_requests_are_refused():
     with pytest.raises(UserError, match="two words"):
-        study(phrases=["kick the bucket"])
+        study(phrases=["bucket"])
     with pytest.raises(NotEnoughData, match="more text"):
         study(["Red tape."])
 

@@ -18,6 +18,7 @@ LISTED = """
 [corpus]
 sources = ["texts.jsonl"]
 [idioms]
+encoder = "none"
 phrases = "phrases.txt"
 words = ["bank", "zebra"]
 ratings = "ratings.csv"

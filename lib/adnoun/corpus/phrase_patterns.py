@@ -1,4 +1,4 @@
-"""Finding any phrase in tagged sentences: inflected, hyphenated, with gaps and with open slots.
+"""How `PhraseFinder` matches the patterns of many phrases at once.
 
 Each pattern is looked for only near its rarest word, and all those places advance together, a word at a time.
 The work at one place is bounded, so time grows in line with the text, however long its sentences are.
@@ -10,32 +10,19 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from adnoun.core.ragged import bounds_of, encode, flatten, nest, rows_of
+from adnoun.core.ragged import bounds_of, encode, flatten, rows_of
+from adnoun.core.words import without_ae_oe
 from adnoun.corpus.lemmas import lemma
 from adnoun.corpus.phrase_variants import (
     FILLERS_BY_FORM,
     FILLERS_BY_TAG,
     WORD_CLASSES,
-    loose_orders,
-    plain,
-    split_phrases,
-    variants,
+    Variant,
+    compared_forms,
 )
-
-MATCHES = pa.schema(
-    {
-        "row": pa.int32(),
-        "phrase": pa.string(),
-        "token": pa.int32(),
-        "start": pa.int32(),
-        "end": pa.int32(),
-        "places": pa.list_(pa.int32()),
-    }
-)
-# How many tokens `locate` lets stand between two of a phrase's words.
-LOOSE_GAP = 5
+from adnoun.corpus.typography import only_typography
+from adnoun.settings.language import ENGLISH
 
 # A token is read as its form, its lemma, its lemma as a noun, its class, and last its lemma as a verb.
 _AS_VERB = 4
@@ -43,21 +30,11 @@ _UNLISTED, _NO_SPELLING = -1, -2
 _MOST_SPELLINGS = 3
 
 
-class PatternFinder:
-    """Finds "spill the beans" in "spilled all the beans", and "pull someone's leg" in "pulling my leg".
+class Patterns:
+    """The patterns of some phrases, each given with the number of its phrase."""
 
-    A phrase of two words is found only where they are adjacent. With `hyphenated`, "red tape" also finds
-    "red-tape", and "red-letter day" finds "red letter day".
-    """
-
-    def __init__(self, phrases: Iterable[str], hyphenated: bool = False) -> None:
-        self.phrases = list(dict.fromkeys(phrases))
-        patterns = [
-            (number, pattern)
-            for number, tokens in enumerate(split_phrases(self.phrases))
-            for pattern in variants(self.phrases[number], tokens, hyphenated)
-            if pattern
-        ]
+    def __init__(self, patterns: Sequence[tuple[int, Variant]], language: str) -> None:
+        self._language = language
         words = [word for _, pattern in patterns for word in pattern]
         self._phrase_of = np.array([number for number, _ in patterns], np.int64)
         self._bounds = bounds_of([len(pattern) for _, pattern in patterns])
@@ -71,32 +48,19 @@ class PatternFinder:
         self._last_reading = np.array([w.inflects * (_AS_VERB - (not w.is_verb)) for w in words], np.int8)
         self._is_participle = np.array([word.is_participle for word in words], bool)
 
-    def find(self, sentences: pa.Table | pa.RecordBatch) -> pa.Table:
-        """Each occurrence, in the order of the text, as `MATCHES`.
+    def match(self, sentences: pa.Table | pa.RecordBatch) -> tuple[np.ndarray, np.ndarray]:
+        """The number of each occurrence's phrase, and the tokens of its words, in the order of the text.
 
-        It has its `row`, the `phrase` as listed, its first `token`, and `text[start:end]`. `places` are the
-        tokens that are the phrase's own words, without what fills its gaps and slots.
+        Tokens are numbered through all the sentences, and a row of them is padded with -1.
         """
-        text = _Text(sentences, self._ids, _AS_VERB in self._last_reading)
+        text = _Text(sentences, self._ids, _AS_VERB in self._last_reading, self._language)
         patterns, places = self._advance(text, *self._beginnings(text))
         phrases, first, last = self._phrase_of[patterns], places[:, 0], places.max(axis=1)
         # Of the matches that share their first or their last word, the shortest is the occurrence.
         kept = _least_in_groups(last, phrases, first)
         kept = kept[_least_in_groups(-first[kept], phrases[kept], last[kept])]
         kept = kept[np.lexsort((phrases[kept], last[kept], first[kept]))]
-        phrases, first, last, places = phrases[kept], first[kept], last[kept], places[kept]
-        rows = text.rows[first]
-        starts = flatten(sentences["starts"])[0].to_numpy()
-        in_sentence = (places - text.bounds[rows, None])[places >= 0].astype(np.int32)
-        columns = [
-            rows,
-            pa.array(self.phrases, pa.string()).take(phrases),
-            first - text.bounds[rows],
-            starts[first],
-            starts[last] + pc.utf8_length(text.tokens.take(last)).to_numpy(),
-            nest(in_sentence, bounds_of((places >= 0).sum(axis=1))),
-        ]
-        return pa.table(columns, schema=MATCHES)
+        return phrases[kept], np.where(places[kept] >= 0, text.kept[places[kept]], -1)
 
     def _beginnings(self, text: "_Text") -> tuple[np.ndarray, np.ndarray]:
         """Each pattern with each token at which it may begin, judging by where its rarest word is."""
@@ -167,56 +131,37 @@ class PatternFinder:
         for number, reading in enumerate(text.readings):
             fits |= (spellings == reading[token]).any(axis=0) & (number <= last_reading)
         passive = np.flatnonzero(fits & self._is_participle[word])
-        fits[passive] = [
-            not form.lower().endswith("ing") for form in text.tokens.take(token[passive]).to_pylist()
-        ]
+        fits[passive] = [not text.forms[form].endswith("ing") for form in text.form_of[token[passive]]]
         return fits
 
 
-def locate(phrases: Sequence[str], sentences: pa.Table) -> pa.Table:
-    """Where each sentence holds the phrase that is given for it: `MATCHES`, and whether it is `exact`.
-
-    The first occurrence is taken. Failing one, the phrase's words serve if they stand close together, as in
-    "played the ball" for "play ball", and the match is not exact. A sentence without them has no row.
-    """
-    finder = PatternFinder(phrases, hyphenated=True)
-    found = finder.find(sentences)
-    found = found.filter(pc.equal(found["phrase"], pa.array(phrases, pa.string()).take(found["row"])))
-    rows, firsts = np.unique(found["row"].to_numpy(), return_index=True)
-    missing = np.setdiff1d(np.arange(len(phrases)), rows).tolist()
-    loose = []
-    for row, tokens in zip(missing, split_phrases([phrases[row] for row in missing]), strict=True):
-        [sentence] = sentences.slice(row, 1).select(["tokens", "lemmas", "starts"]).to_pylist()
-        if tokens and (places := _loose_places(loose_orders(tokens), sentence)):
-            start, last = (sentence["starts"][place] for place in (places[0], places[-1]))
-            span = {"start": start, "end": last + len(sentence["tokens"][places[-1]])}
-            loose.append({"row": row, "phrase": phrases[row], "token": places[0], "places": places} | span)
-    located = pa.concat_tables([found.take(firsts), pa.Table.from_pylist(loose, MATCHES)])
-    return located.append_column("exact", pa.array(np.arange(len(located)) < len(rows))).sort_by("row")
-
-
 class _Text:
-    """A batch's tokens, end to end, with the listed words that each may be read as."""
+    """A batch's tokens, end to end, with the listed words that each may be read as.
 
-    def __init__(self, sentences: pa.Table | pa.RecordBatch, ids: dict[str, int], with_verbs: bool) -> None:
+    Tokens that are only typography are passed over. `kept` has the places of the others.
+    """
+
+    def __init__(
+        self, sentences: pa.Table | pa.RecordBatch, ids: dict[str, int], with_verbs: bool, language: str
+    ) -> None:
         self._sentences = sentences
-        self.tokens, self.bounds = flatten(sentences["tokens"])
+        tokens, bounds = flatten(sentences["tokens"])
+        written, form_of = encode(tokens)
+        self.kept = np.flatnonzero(~only_typography(written)[form_of])
+        self.bounds = np.searchsorted(self.kept, bounds)
         self.rows = rows_of(self.bounds)
-        forms, self._form_of = encode(self.tokens)
-        self._forms = list(map(plain, forms))
+        self.forms, self.form_of = compared_forms(written, language), form_of[self.kept]
         lemmas, lemma_of = encode(flatten(sentences["lemmas"])[0])
 
-        def numbered(words: Iterable[str], places: np.ndarray = self._form_of) -> np.ndarray:
+        def numbered(words: Iterable[str], places: np.ndarray = self.form_of) -> np.ndarray:
             return np.array([ids.get(word, _UNLISTED) for word in words], np.int32)[places]
 
-        readings = [
-            numbered(self._forms),
-            numbered(lemmas, lemma_of),
-            numbered(lemma(form, "NOUN") for form in self._forms),
-            numbered(WORD_CLASSES.get(form, "") for form in self._forms),
-        ]
+        readings = [numbered(self.forms), numbered(map(without_ae_oe, lemmas), lemma_of[self.kept])]
+        if language == ENGLISH:
+            readings.append(numbered(lemma(form, "NOUN") for form in self.forms))
+            readings.append(numbered(WORD_CLASSES.get(form, "") for form in self.forms))
         if with_verbs:
-            readings.append(numbered(lemma(form, "VERB") for form in self._forms))
+            readings.append(numbered(lemma(form, "VERB") for form in self.forms))
         self.readings = np.stack(readings)
         for later in range(len(readings) - 1, 0, -1):
             self.readings[later, (self.readings[:later] == self.readings[later]).any(axis=0)] = _UNLISTED
@@ -229,33 +174,12 @@ class _Text:
             for form in forms:
                 by_form[form] |= filler
         tags, tag_of = encode(flatten(self._sentences["tags"])[0])
-        listed = np.array([by_form.get(form, 0) for form in self._forms], np.int16)[self._form_of]
+        listed = np.array([by_form.get(form, 0) for form in self.forms], np.int16)[self.form_of]
         return np.where(
-            listed, listed, np.array([FILLERS_BY_TAG.get(tag, 0) for tag in tags], np.int16)[tag_of]
+            listed,
+            listed,
+            np.array([FILLERS_BY_TAG.get(tag, 0) for tag in tags], np.int16)[tag_of[self.kept]],
         )
-
-
-def _loose_places(orders: list[list[str]], sentence: dict[str, list]) -> list[int]:
-    """The closest tokens that are these words in one of their orders. A hyphenated token may be several."""
-    parts = [
-        (place, {part, given, lemma(part, "NOUN"), lemma(part, "VERB"), WORD_CLASSES.get(part)})
-        for place, (token, given) in enumerate(zip(sentence["tokens"], sentence["lemmas"], strict=True))
-        for part in plain(token).split("-")
-    ]
-    best: list[int] = []
-    for words in orders:
-        # For each part that can be the latest word, the path to it that begins last.
-        paths: dict[int, list[int]] = {}
-        for step, word in enumerate(words):
-            spellings = {word, lemma(word, "NOUN"), lemma(word, "VERB")}
-            earlier, paths = paths, {}
-            for at, (place, readings) in enumerate(parts):
-                if spellings & readings:
-                    near = [earlier[p] for p in range(at - LOOSE_GAP - 1, at) if p in earlier]
-                    if near or not step:
-                        paths[at] = [*max(near, default=[]), place]
-        best = min(filter(None, [best, *paths.values()]), key=lambda path: path[-1] - path[0], default=[])
-    return sorted(set(best))
 
 
 def _ranges(firsts: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

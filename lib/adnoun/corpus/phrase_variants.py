@@ -1,8 +1,9 @@
 """The ways in which a listed phrase may be written: its words, and what may stand between them.
 
-A phrase of two words is written only as listed, in any inflection. The gaps of longer ones are for English.
+A phrase of two words is written only as listed, in any inflection. So is any phrase that is not English.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from enum import IntFlag, auto
 from itertools import pairwise
@@ -10,10 +11,12 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from adnoun.core.words import normalise
+from adnoun.core.words import normalise, without_ae_oe
 from adnoun.corpus.lemmas import lemma
 from adnoun.corpus.lexicon import dictionary_lemmas
-from adnoun.corpus.tokens import tokenise
+from adnoun.corpus.spellings import Speller
+from adnoun.corpus.tokens import Tokens, tokenise
+from adnoun.settings.language import ENGLISH
 
 
 class Filler(IntFlag):
@@ -118,14 +121,15 @@ class Word(NamedTuple):
 Variant = tuple[Word, ...]
 
 
-def plain(word: str) -> str:
-    return normalise(word).replace("’", "'")
+def compared_forms(words: list[str], language: str = ENGLISH) -> list[str]:
+    """The words as they are compared: in lower case, without typography, and with old spellings mended."""
+    return [without_ae_oe(normalise(word)) for word in Speller(language).spell(words)]
 
 
-def split_phrases(phrases: Sequence[str]) -> list[list[str]]:
-    """Each phrase's tokens, in lower case."""
+def split_phrases(phrases: Sequence[str], language: str = ENGLISH) -> list[list[str]]:
+    """Each phrase's tokens, as `compared_forms`."""
     tokens, _ = tokenise(pa.array(phrases, pa.string()))
-    return [list(map(plain, words)) for words in tokens.to_lists().to_pylist()]
+    return Tokens(compared_forms(tokens.types, language), tokens.ids, tokens.bounds).to_lists().to_pylist()
 
 
 def content_words(phrase: str) -> list[str]:
@@ -140,13 +144,17 @@ def content_words(phrase: str) -> list[str]:
     return [word for word in words if word not in _FUNCTION_WORDS] or words
 
 
-def variants(phrase: str, tokens: list[str], hyphenated: bool) -> Iterator[Variant]:
+def variants(phrase: str, tokens: list[str], hyphenated: bool, language: str) -> Iterator[Variant]:
     """The patterns that find a phrase, given its `tokens`."""
     if not tokens:
         return
     spellings = _hyphenations(tokens) if hyphenated else [tokens]
     for words in spellings:
-        if _is_fixed(phrase, tokens) or len(words) == 1:
+        if language != ENGLISH:
+            # An elided word is a token of its own in most corpora: "coup d'" and "état".
+            elided = [part for word in words for part in re.split(r"(?<=\w')(?=\w)", word)]
+            yield from {tuple(Word((word,)) for word in each) for each in (words, elided)}
+        elif _is_fixed(phrase, tokens) or len(words) == 1:
             last = Word((words[-1], lemma(words[-1], "NOUN")))
             yield (*(Word((word,)) for word in words[:-1]), last)
         else:
@@ -158,8 +166,10 @@ def variants(phrase: str, tokens: list[str], hyphenated: bool) -> Iterator[Varia
         yield tuple(Word((word,)) for part in parts for word in ("-", part))[1:]
 
 
-def loose_orders(tokens: list[str]) -> list[list[str]]:
+def loose_orders(tokens: list[str], language: str) -> list[list[str]]:
     """The words without which a sentence does not hold the phrase, in each order that they may have."""
+    if language != ENGLISH:
+        return [_parts(tokens)]
     terms = _terms(_parts(tokens))
     optional = _ARTICLES | _MARKS | {_OWNER, _OBJECT, "'s"}
     words = [WORD_CLASSES.get(term, term) for term in terms if term not in optional]

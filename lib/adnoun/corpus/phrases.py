@@ -1,107 +1,139 @@
-"""Finding listed phrases in tagged sentences, whatever their case and inflection."""
+"""Finding listed phrases in tagged sentences: in any case, inflected, with gaps and with open slots."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun.core import ragged
-from adnoun.core.words import normalise, without_ae_oe
+from adnoun.core.ragged import bounds_of, flatten, nest, rows_of
 from adnoun.corpus.lemmas import lemma
-from adnoun.corpus.spellings import Speller
-from adnoun.corpus.tokens import tokenise
-from adnoun.corpus.typography import only_typography
+from adnoun.corpus.phrase_patterns import Patterns
+from adnoun.corpus.phrase_variants import WORD_CLASSES, compared_forms, loose_orders, split_phrases, variants
 from adnoun.settings.language import ENGLISH
 
 FOUND = pa.schema(
     {"row": pa.int32(), "phrase": pa.string(), "token": pa.int32(), "start": pa.int32(), "end": pa.int32()}
 )
+MATCHES = pa.schema([*FOUND, ("places", pa.list_(pa.int32()))])
+# How many tokens `locate` lets stand between two of a phrase's words.
+LOOSE_GAP = 5
 
 
 class PhraseFinder:
-    """Finds "black box" in "Black Boxes", whatever tags its words were given.
+    """Finds "black box" in "Black Boxes", and "pull someone's leg" in "pulling my leg".
 
-    A token matches a listed word by its form or its lemma. The last word also matches in the other
-    number, so "hot potatoes" finds "hot potato". That, and the mending of old spellings, is only for English.
+    A token matches a listed word by its form or its lemma, whatever its tag. A phrase of two words is found
+    only where they are adjacent. Gaps, slots, the other number ("hot potatoes" finds "hot potato") and the
+    mending of old spellings are only for English.
+
+    With `hyphenated`, "red tape" also finds "red-tape", and "red-letter day" finds "red letter day". A phrase
+    is also found by its entry in `lemmas`: "maison blanc" lets "maison blanche" find "maisons blanches".
     """
 
-    def __init__(self, phrases: Iterable[str], language: str = ENGLISH) -> None:
-        self._speller = Speller(language)
+    def __init__(
+        self,
+        phrases: Iterable[str],
+        language: str = ENGLISH,
+        hyphenated: bool = False,
+        lemmas: Mapping[str, str] | None = None,
+    ) -> None:
         self.phrases = list(dict.fromkeys(phrases))
-        tokens, _ = tokenise(pa.array(self.phrases, pa.string()))
-        self._word_ids: dict[str, int] = {}
-        # A trie of words. State 0 is its root, and each phrase ends in a state.
-        steps: dict[int, int] = {}
-        ends = []
-        for index, spelling in enumerate(tokens.to_lists().to_pylist()):
-            words = self._plain(spelling)
-            for last in {words[-1], self._singular(words[-1])} if words else ():
-                state = 0
-                for word in [*words[:-1], last]:
-                    word_id = self._word_ids.setdefault(word, len(self._word_ids))
-                    state = steps.setdefault(state << 32 | word_id, len(steps) + 1)
-                ends.append((state, index))
-        self._steps = pa.array(list(steps), pa.int64())
-        ends.sort()
-        self._end_bounds = np.searchsorted([state for state, _ in ends], np.arange(len(steps) + 2))
-        self._end_phrases = np.array([index for _, index in ends], np.int64)
+        spellings = [
+            (number, spelling)
+            for number, phrase in enumerate(self.phrases)
+            for spelling in dict.fromkeys([phrase, (lemmas or {}).get(phrase, phrase)])
+        ]
+        split = split_phrases([spelling for _, spelling in spellings], language)
+        patterns = [
+            (number, pattern)
+            for (number, spelling), tokens in zip(spellings, split, strict=True)
+            for pattern in variants(spelling, tokens, hyphenated, language)
+            if pattern
+        ]
+        self._patterns = Patterns(patterns, language)
 
     def find(self, sentences: pa.Table | pa.RecordBatch) -> pa.Table:
-        """Each occurrence: its `row`, the `phrase` as listed, its first `token`, and `text[start:end]`."""
-        tokens, bounds = ragged.flatten(sentences["tokens"])
-        readings, is_skipped = self._readings(tokens, ragged.flatten(sentences["lemmas"])[0])
-        rows = ragged.rows_of(bounds)
-        first = np.flatnonzero((readings >= 0).any(axis=0))
-        last, state = first, np.zeros(len(first), np.int64)
-        found = [np.empty((3, 0), np.int64)]
-        while len(first):
-            reading, path = np.nonzero(readings[:, last] >= 0)
-            keys = state[path] << 32 | readings[reading, last[path]]
-            state = pc.index_in(keys, self._steps).fill_null(-1).to_numpy().astype(np.int64) + 1
-            first, last, state = first[path][state > 0], last[path][state > 0], state[state > 0]
-            end_bounds = ragged.bounds_of(self._end_bounds[state + 1] - self._end_bounds[state])
-            ended = ragged.rows_of(end_bounds)
-            phrase = self._end_phrases[
-                self._end_bounds[state[ended]] + np.arange(len(ended)) - end_bounds[ended]
-            ]
-            found.append(np.stack([first[ended], last[ended], phrase]))
-            ends, last = bounds[rows[last] + 1], last + 1
-            while (passes := (last < ends) & is_skipped.take(last, mode="clip")).any():
-                last = last + passes
-            first, last, state = first[last < ends], last[last < ends], state[last < ends]
-        first, last, phrase = np.unique(np.concatenate(found, axis=1), axis=1)
-        starts = ragged.flatten(sentences["starts"])[0].to_numpy()
+        """Each occurrence: its `row`, the `phrase` as listed, its first `token`, and `text[start:end]`.
+
+        The sentences need `tokens`, `lemmas` and `starts`, and `tags` for a phrase with gaps.
+        """
+        return self.find_words(sentences).select(FOUND.names)
+
+    def find_words(self, sentences: pa.Table | pa.RecordBatch) -> pa.Table:
+        """As `find`, with `places`: the tokens that are the phrase's own, not those in its gaps and slots."""
+        phrases, places = self._patterns.match(sentences)
+        (tokens, bounds), starts = flatten(sentences["tokens"]), flatten(sentences["starts"])[0].to_numpy()
+        first, last = places[:, 0], places.max(axis=1)
+        rows = rows_of(bounds)[first]
+        in_sentence = (places - bounds[rows, None])[places >= 0].astype(np.int32)
         columns = [
-            rows[first],
-            pa.array(self.phrases, pa.string()).take(phrase),
-            first - bounds[rows[first]],
+            rows,
+            pa.array(self.phrases, pa.string()).take(phrases),
+            first - bounds[rows],
             starts[first],
             starts[last] + pc.utf8_length(tokens.take(last)).to_numpy(),
+            nest(in_sentence, bounds_of((places >= 0).sum(axis=1))),
         ]
-        return pa.table(columns, schema=FOUND)
+        return pa.table(columns, schema=MATCHES)
 
-    def _plain(self, words: list[str]) -> list[str]:
-        return [without_ae_oe(normalise(word)) for word in self._speller.spell(words)]
 
-    def _singular(self, word: str) -> str:
-        return lemma(word, "NOUN") if self._speller.language == ENGLISH else word
+def locate(
+    phrases: Sequence[str],
+    sentences: pa.Table,
+    language: str = ENGLISH,
+    lemmas: Mapping[str, str] | None = None,
+    starts: Sequence[int] | None = None,
+) -> pa.Table:
+    """Where each sentence holds the phrase that is given for it: `MATCHES`, and whether it is `exact`.
 
-    def _readings(self, tokens: pa.Array, lemmas: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-        """Three listed words that each token may be, or -1: its form, its lemma, and its lemma as a noun.
-
-        Also, which tokens are only typography.
-        """
-        written, form_ids = ragged.encode(tokens)
-        forms = self._plain(written)
-        given, given_ids = ragged.encode(lemmas)
-        given, singulars = list(map(without_ae_oe, given)), list(map(self._singular, forms))
-        readings = np.stack(
-            [
-                np.array([self._word_ids.get(word, -1) for word in words], np.int32)[ids]
-                for words, ids in ((forms, form_ids), (given, given_ids), (singulars, form_ids))
-            ]
+    The first occurrence is taken, or the first from the sentence's entry in `starts` on. Failing one, the
+    phrase's words serve if they stand close together, as in "played the ball" for "play ball", and the match
+    is not exact. A sentence without them has no row.
+    """
+    found = PhraseFinder(phrases, language, True, lemmas).find_words(sentences)
+    found = found.filter(pc.equal(found["phrase"], pa.array(phrases, pa.string()).take(found["row"])))
+    if starts is not None:
+        found = found.filter(
+            pc.greater_equal(found["start"], pa.array(starts, pa.int32()).take(found["row"]))
         )
-        readings[2, (readings[2] == readings[0]) | (readings[2] == readings[1])] = -1
-        readings[1, readings[1] == readings[0]] = -1
-        return readings, only_typography(written)[form_ids]
+    rows, firsts = np.unique(found["row"].to_numpy(), return_index=True)
+    missing = np.setdiff1d(np.arange(len(phrases)), rows).tolist()
+    loose = []
+    for row, tokens in zip(missing, split_phrases([phrases[row] for row in missing], language), strict=True):
+        [sentence] = sentences.slice(row, 1).select(["tokens", "lemmas", "starts"]).to_pylist()
+        if tokens and (places := _loose_places(loose_orders(tokens, language), sentence, language)):
+            start, last = (sentence["starts"][place] for place in (places[0], places[-1]))
+            span = {"start": start, "end": last + len(sentence["tokens"][places[-1]])}
+            loose.append({"row": row, "phrase": phrases[row], "token": places[0], "places": places} | span)
+    located = pa.concat_tables([found.take(firsts), pa.Table.from_pylist(loose, MATCHES)])
+    return located.append_column("exact", pa.array(np.arange(len(located)) < len(rows))).sort_by("row")
+
+
+def _loose_places(orders: list[list[str]], sentence: dict[str, list], language: str) -> list[int]:
+    """The closest tokens that are these words in one of their orders. A hyphenated token may be several."""
+
+    def readings(word: str) -> set[str]:
+        if language != ENGLISH:
+            return {word}
+        return {word, lemma(word, "NOUN"), lemma(word, "VERB"), WORD_CLASSES.get(word, word)}
+
+    tokens = zip(compared_forms(sentence["tokens"], language), sentence["lemmas"], strict=True)
+    parts = [
+        (place, readings(part) | {given})
+        for place, (token, given) in enumerate(tokens)
+        for part in token.split("-")
+    ]
+    best: list[int] = []
+    for words in orders:
+        # For each part that can be the latest word, the path to it that begins last.
+        paths: dict[int, list[int]] = {}
+        for step, word in enumerate(words):
+            spellings, earlier, paths = readings(word), paths, {}
+            for at, (place, possible) in enumerate(parts):
+                if spellings & possible:
+                    near = [earlier[p] for p in range(at - LOOSE_GAP - 1, at) if p in earlier]
+                    if near or not step:
+                        paths[at] = [*max(near, default=[]), place]
+        best = min(filter(None, [best, *paths.values()]), key=lambda path: path[-1] - path[0], default=[])
+    return sorted(set(best))

@@ -6,7 +6,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-import ctranslate2
 import numpy as np
 
 from adnoun.encoder.models import read_record
@@ -44,17 +43,21 @@ def window(text: str, start: int, end: int) -> Window:
 
 
 @lru_cache(maxsize=2)
-def open_encoder(folder: Path) -> "Encoder":
-    """The encoder in a folder from `prepare_encoder`, on one thread. A process loads it once."""
-    return Encoder(folder)
+def open_encoder(folder: Path, callers: int = 1) -> "Encoder":
+    """The encoder in a folder from `prepare_encoder`, loaded once. So many threads may call it."""
+    return Encoder(folder, callers=callers)
 
 
 class Encoder:
     """A window's vectors are the same, to the bit, whatever is encoded with it."""
 
-    def __init__(self, folder: Path, threads: int = 1) -> None:
+    def __init__(self, folder: Path, threads: int = 1, callers: int = 1) -> None:
+        import ctranslate2  # slow to import, and a study of the corpus alone never needs it
+
         self.record = read_record(folder)
-        self._model = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=threads)
+        self._model = ctranslate2.Encoder(
+            str(folder), compute_type="int8", intra_threads=threads, inter_threads=callers
+        )
         self._tokenizer = open_tokenizer(folder / "tokenizer.json")
         self._opening, self._closing = self._tokenizer.encode("").ids
         self.dimensions = self._forward([[self._opening, self._closing]]).shape[-1]

@@ -36,7 +36,7 @@ def fit_classifier(
     scales = np.maximum(scales, np.maximum(scales[0] / 4, 1e-6))
     table = features(standardised(uses, centres, scales))
     table = np.hstack([table, np.ones((len(table), 1), np.float32)])
-    roots, targets = np.sqrt(_weights(phrases, literal)), np.where(literal, 1, -1).astype(np.float32)
+    roots, targets = np.sqrt(label_weights(phrases, literal)), np.where(literal, 1, -1).astype(np.float32)
 
     folds = _folds(phrases, literal)
     sums = []
@@ -77,7 +77,7 @@ def _folds(phrases: Sequence[str], literal: np.ndarray) -> list[np.ndarray]:
     return [by_label[fold::FOLDS] for fold in range(FOLDS)]
 
 
-def _weights(phrases: Sequence[str], literal: np.ndarray) -> np.ndarray:
+def label_weights(phrases: Sequence[str], literal: np.ndarray) -> np.ndarray:
     """Both labels weigh the same, and n sentences of one phrase with one label count as the root of n."""
     groups = np.unique(phrases, return_inverse=True)[1] * 2 + literal
     weights = np.bincount(groups)[groups] ** -0.5

@@ -69,6 +69,18 @@ def converted_folder(model: str = DEFAULT_ENCODER, layers: int = DEFAULT_LAYERS)
     return cache_folder() / "encoders" / f"{Path(name).name}-{fingerprint(name, version, layers, _FORMAT)}"
 
 
+def model_version(model: str = DEFAULT_ENCODER, layers: int = DEFAULT_LAYERS) -> tuple[str, int]:
+    """The model's revision and the layers asked for, as far as they are known without a download.
+
+    They stay the same once the model is prepared, unless its name has no commit and it is not in the cache.
+    """
+    folder = converted_folder(model, layers)
+    if (folder / _RECORD).exists():
+        return read_record(folder).revision, layers
+    source = _local_folder(model)
+    return (_digest(source) if source else _name_and_revision(model)[1]), layers
+
+
 def read_record(folder: Path) -> EncoderRecord:
     """Which model a converted folder holds."""
     try:

@@ -1,24 +1,24 @@
 """How well the scores agree with people's ratings of phrases and labels of sentences."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from scipy.special import logit
 from scipy.stats import rankdata
 
 from adnoun.core.correlation import spearman
-from adnoun.corpus.tagging import annotate
 from adnoun.idioms.inputs import WHOLE_FILE, Label, Rating
-from adnoun.idioms.occurrences import OccurrenceFinder
-from adnoun.idioms.score import Scorer
-from adnoun.idioms.usages import score_occurrences
-from adnoun.idioms.vocabulary import IdiomVocabulary
+from adnoun.idioms.labelling import LABELLED, Labeller
+from adnoun.idioms.passes import Passes
+from adnoun.idioms.weights import WEIGHTS, labels, logistic
 
 MEASURES = pa.schema(
     {"dataset": pa.string(), "measure": pa.string(), "value": pa.float64(), "cases": pa.int64()}
 )
+_SCORED = pa.schema([("number", pa.int64()), *LABELLED])
 # A correlation needs this many phrases, and a phrase's AUC this many sentences of each kind.
 MIN_CASES = 3
 
@@ -55,23 +55,39 @@ def induction(phrases: pa.Table, ratings: list[Rating]) -> Iterator[Measure]:
                     yield Measure(dataset, f"{prefix}spearman{suffix}", value, len(chosen))
 
 
-def score_labelled(labels: list[Label], fits: pa.Table, vocabulary: IdiomVocabulary, tagger: str) -> pa.Table:
-    """The verdict on each labelled sentence, in the corpus or not, beside its `gold` and `dataset`.
+def score_labelled(
+    passes: Passes, given: Sequence[Label], labeller: Callable[[], Labeller], held_out: np.ndarray | None
+) -> pa.Table:
+    """The `literal` and `label` of each labelled sentence, in the corpus or not, beside its `gold`.
 
-    A sentence is missing if its label is neither literal nor idiomatic, or its phrase is not in it.
+    `held_out` stands in for the encoder's log odds where its classifier was fitted to these very labels. A
+    sentence is missing if it is neither literal nor idiomatic, lacks its phrase, or could not be held out.
     """
-    scorers = dict(zip(fits["phrase"].to_pylist(), fits["scorer"], strict=True))
-    labels = [label for label in labels if label.literal is not None and label.phrase in scorers]
-    sentences = annotate([label.sentence for label in labels], tagger)
-    judged = []
-    for phrase, rows in _grouped(label.phrase for label in labels).items():
-        found = OccurrenceFinder([phrase]).locate(sentences.take(rows), phrase, vocabulary)
-        verdicts = score_occurrences(found, Scorer.from_row(scorers[phrase].as_py()), vocabulary)
-        located = [labels[rows[number]] for number in found["sentence_id"].to_pylist()]
-        verdicts = verdicts.append_column("gold", pa.array([label.literal for label in located], pa.bool_()))
-        datasets = pa.array([label.dataset for label in located], pa.string())
-        judged.append(verdicts.append_column("dataset", datasets))
-    return pa.concat_tables(judged) if judged else pa.table({"dataset": pa.array([], pa.string())})
+    table = pa.Table.from_pylist(
+        [each._asdict() | {"number": n} for n, each in enumerate(given) if each.literal is not None],
+        pa.schema(
+            {"number": pa.int64(), "literal": pa.bool_()} | dict.fromkeys(Label._fields[:3], pa.string())
+        ),
+    ).rename_columns({"literal": "gold", "sentence": "text"})
+
+    def label(rows: pa.Table) -> pa.Table:
+        judged = labeller().label(rows["phrase"].to_pylist(), rows["text"].to_pylist())
+        return judged.add_column(0, "number", rows["number"])
+
+    scored = _SCORED.empty_table()
+    if len(table):
+        scored = passes.collect(passes.map(passes.spread(table), label, _SCORED), _SCORED).sort_by("number")
+    literal = scored["literal"].to_numpy()
+    if held_out is not None:
+        by_encoder, by_corpus = (
+            held_out[table["number"].to_numpy()],
+            logit(scored["corpus_literal"].to_numpy()),
+        )
+        literal = logistic(np.where(np.isnan(by_corpus), by_encoder, WEIGHTS.use(by_encoder, by_corpus)))
+    columns = {name: scored[name] for name in LABELLED.names} | {"literal": literal, "label": labels(literal)}
+    return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns).filter(
+        ~np.isnan(literal)
+    )
 
 
 def detection(judged: pa.Table) -> Iterator[Measure]:

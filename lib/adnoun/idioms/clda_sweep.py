@@ -18,12 +18,12 @@ from adnoun.idioms.simd import CHAINS, load, split, spread, store, uniform, wher
 
 
 class LiteralState(NamedTuple):
-    """The literal side. Its 2K senses are the first word's and then the second's."""
+    """The literal side. Each of the phrase's P content words has K senses, and these follow one another."""
 
     senses: np.ndarray  # a row a token; negative where the sentence is not literal
-    probabilities: np.ndarray  # the fixed φ, as (words, 2K), the same in every chain
-    alpha: np.ndarray  # 2K numbers
-    picks: np.ndarray  # a row for each of the two words: the tokens that chose it
+    probabilities: np.ndarray  # the fixed φ, as (words, PK), the same in every chain
+    alpha: np.ndarray  # PK numbers
+    picks: np.ndarray  # a row for each of the P words: the tokens that chose it
     delta: float
 
 
@@ -36,15 +36,15 @@ def _choose(cumulative: np.ndarray, size: int, draw: Any) -> Any:
 
 
 @kernel(inline="always")
-def _count_part(picks: np.ndarray, local: np.ndarray, size: int, sense: Any, change: Any) -> None:
-    for part in range(2):
+def _count_part(picks: np.ndarray, local: np.ndarray, parts: int, size: int, sense: Any, change: Any) -> None:
+    for part in range(parts):
         picked = spread(0)
         for k in range(part * size, (part + 1) * size):
             step = (sense == k) * change
             store(local, k, load(local, k) + step)
             picked += step
         store(picks, part, load(picks, part) + picked)
-        store(local, 2 * size + part, load(local, 2 * size + part) + picked)
+        store(local, parts * size + part, load(local, parts * size + part) + picked)
 
 
 @kernel(inline="always")
@@ -59,25 +59,26 @@ def _count_own(
 
 
 @kernel
-def sweep(
+def sweep_phrase(
     tokens: np.ndarray,
     offsets: np.ndarray,
     literal: np.ndarray,
-    parts: LiteralState,
+    words: LiteralState,
     own: State,
     gamma: float,
     random: np.ndarray,
     chance: np.ndarray,
     each_sense: tuple[int, ...],
+    each_part: tuple[int, ...],
 ) -> None:
     """Resample `literal` (0 or 1, a row a sentence) and all senses, in place. `chance` receives P(λ = 1)."""
-    size = len(each_sense)
-    part_senses, phi, part_alpha, picks, delta = parts
+    size, parts = len(each_sense), len(each_part)
+    part_senses, phi, part_alpha, picks, delta = words
     own_senses, counts, totals, own_alpha, beta, beta_sum = own
-    in_parts = np.empty((2 * size + 2, CHAINS), np.float32)  # the last two rows are each word's total
+    in_parts = np.empty((parts * size + parts, CHAINS), np.float32)  # the last rows are each word's total
     in_own = np.empty((size, CHAINS), np.float32)
-    cumulative = np.empty((2 * size, CHAINS), np.float32)
-    part_mass = part_alpha[:size].sum(), part_alpha[size:].sum()
+    cumulative = np.empty((max(parts * size, 2), CHAINS), np.float32)
+    part_mass = part_alpha.reshape(parts, size).sum(axis=1)
     own_mass, others_literal = spread(0), spread(0)
     for k in range(size):
         own_mass += load(own_alpha, k)
@@ -88,7 +89,7 @@ def sweep(
         start, end = offsets[sentence], offsets[sentence + 1]
         others_literal = others_literal - load(literal, sentence)
         for i in range(start, end):
-            _count_part(picks, in_parts, size, load(part_senses, i), -1)
+            _count_part(picks, in_parts, parts, size, load(part_senses, i), -1)
             _count_own(counts, totals, in_own, size, tokens[i], load(own_senses, i), -1)
         in_parts[:] = 0
         in_own[:] = 0
@@ -97,20 +98,24 @@ def sweep(
             for i in range(start, end):
                 word, part_sense, own_sense = tokens[i], load(part_senses, i), load(own_senses, i)
                 if refining:
-                    _count_part(picks, in_parts, size, part_sense, -1)
+                    _count_part(picks, in_parts, parts, size, part_sense, -1)
                     _count_own(counts, totals, in_own, size, word, own_sense, -1)
                     part_sense = own_sense = spread(-1)
 
-                as_literal, all_picks = spread(0), load(picks, 0) + load(picks, 1) + 2 * delta
-                for part in range(2):
-                    held = load(in_parts, 2 * size + part) + part_mass[part]
+                as_literal, all_picks = spread(0), spread(0)
+                for part in range(parts):
+                    all_picks += load(picks, part) + delta
+                for part in range(parts):
+                    held = load(in_parts, parts * size + part) + part_mass[part]
                     scale = (load(picks, part) + delta) / (all_picks * held)
                     for k in range(part * size, (part + 1) * size):
                         as_literal += scale * (load(in_parts, k) + part_alpha[k]) * phi[word, k]
                         store(cumulative, k, as_literal)
-                part_sense = where(part_sense < 0, _choose(cumulative, 2 * size, uniform(random)), part_sense)
+                part_sense = where(
+                    part_sense < 0, _choose(cumulative, parts * size, uniform(random)), part_sense
+                )
                 store(part_senses, i, part_sense)
-                _count_part(picks, in_parts, size, part_sense, 1)
+                _count_part(picks, in_parts, parts, size, part_sense, 1)
 
                 as_idiom = spread(0)
                 for k in range(size):
@@ -135,7 +140,7 @@ def sweep(
         others_literal += is_literal
         for i in range(start, end):
             part_sense, own_sense = load(part_senses, i), load(own_senses, i)
-            _count_part(picks, in_parts, size, part_sense, is_literal - 1)
+            _count_part(picks, in_parts, parts, size, part_sense, is_literal - 1)
             _count_own(counts, totals, in_own, size, tokens[i], own_sense, 0 - is_literal)
             store(part_senses, i, where(is_literal, part_sense, spread(-1)))
             store(own_senses, i, where(is_literal, spread(-1), own_sense))

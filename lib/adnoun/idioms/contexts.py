@@ -16,9 +16,13 @@ from adnoun.idioms.vocabulary import IdiomVocabulary
 REACH = 40
 # `around` holds word ids, or -1; the word or phrase runs from its item `first` to its item `last`.
 CONTEXT = pa.schema({"around": pa.list_(pa.int32()), "first": pa.int32(), "last": pa.int32()})
+# The word or phrase is `text[start:end]`, and `text` begins at the character `offset` of its sentence.
+EXCERPT = pa.schema({"text": pa.string(), "start": pa.int32(), "end": pa.int32(), "offset": pa.int32()})
 WORD_ROWS = pa.schema(
-    [("word", pa.int32()), ("sentence_id", pa.int64()), ("year", pa.int32()), ("text", pa.string()), *CONTEXT]
+    [("word", pa.int32()), ("sentence_id", pa.int64()), ("year", pa.int32()), *EXCERPT, *CONTEXT]
 )
+# Of a longer sentence, only `_MARGIN` characters on each side are kept, so that no use carries all of it.
+LONGEST_TEXT, _MARGIN = 1000, 400
 # Only about this many of a word's sentences carry their text through the shuffle, to serve as examples.
 _EXAMPLE_CANDIDATES = 200
 
@@ -31,6 +35,11 @@ def groups(table: pa.Table, column: str) -> dict[Any, pa.Table]:
     return {
         value: table[start:end] for value, start, end in zip(values, bounds[:-1], bounds[1:], strict=True)
     }
+
+
+def nested(table: pa.Table) -> pa.ListArray:
+    """A table's rows as one list of structs, to be a cell of another table."""
+    return ragged.nest(table.to_struct_array().combine_chunks(), np.array([0, len(table)], np.int32))
 
 
 def among(tokens: np.ndarray, few: list[int]) -> np.ndarray:
@@ -53,25 +62,49 @@ def cut(
     return [ragged.nest(around, kept), *(pa.array(end - begins, pa.int32()) for end in (first, last))]
 
 
+def excerpts(
+    texts: pa.ChunkedArray, rows: np.ndarray, starts: np.ndarray, ends: np.ndarray
+) -> list[pa.Array]:
+    """The `EXCERPT` columns for spans of the sentences `rows`."""
+    whole = texts.combine_chunks()
+    is_long = pc.utf8_length(whole).to_numpy()[rows] > LONGEST_TEXT
+    shown, offsets = whole.take(pa.array(rows, mask=is_long)), np.zeros(len(rows), np.int32)
+    if is_long.any():
+        long = {row: whole[row].as_py() for row in np.unique(rows[is_long]).tolist()}
+        parts = []
+        for at in np.flatnonzero(is_long).tolist():
+            text, start, end = long[rows[at]], starts[at], ends[at]
+            # Between words, where there is a space to cut at.
+            offsets[at] = start > _MARGIN and (text.find(" ", start - _MARGIN, start) + 1 or start - _MARGIN)
+            space = text.rfind(" ", end, end + _MARGIN) if end + _MARGIN < len(text) else -1
+            parts.append(text[offsets[at] : space if space >= 0 else end + _MARGIN])
+        shown = pc.replace_with_mask(shown, is_long, pa.array(parts, shown.type))
+    return [shown, *(pa.array(each, pa.int32()) for each in (starts - offsets, ends - offsets, offsets))]
+
+
 def word_rows(
-    sentences: pa.Table | pa.RecordBatch,
+    sentences: pa.Table,
     vocabulary: IdiomVocabulary,
-    wanted: np.ndarray,
-    limit: int,
+    limits: dict[int, int],
     seed: int,
+    all_texts: bool = False,
 ) -> pa.Table:
-    """`WORD_ROWS` for the sentences of each word id in `wanted`, thinned to about `limit` a word in all."""
+    """`WORD_ROWS` for the sentences of each word id in `limits`, thinned to about its limit in all."""
     ids, bounds = vocabulary.encode(sentences)
-    at = np.flatnonzero(np.isin(ids, wanted))
+    limit_of = np.zeros(len(vocabulary) + 1)  # the last is that of an unknown word
+    limit_of[list(limits)] = list(limits.values())
+    at = np.flatnonzero(limit_of[ids])
     rows = ragged.rows_of(bounds)[at]
     draw = sentence_draws(sentences["sentence_id"], seed)[rows] * vocabulary.counts[ids[at]]
-    drawn = np.flatnonzero(draw < limit)
+    drawn = np.flatnonzero(draw < limit_of[ids[at]])
     drawn = drawn[np.unique(rows[drawn].astype(np.int64) << 32 | ids[at[drawn]], return_index=True)[1]]
-    at, rows = at[drawn], rows[drawn]
-    example_rows = pa.array(rows, mask=draw[drawn] >= _EXAMPLE_CANDIDATES)
+    at, rows, has_text = at[drawn], rows[drawn], (draw[drawn] < _EXAMPLE_CANDIDATES) | all_texts
+    starts = ragged.flatten(sentences["starts"])[0].to_numpy()[at[has_text]]
+    ends = starts + pc.utf8_length(ragged.flatten(sentences["tokens"])[0].take(at[has_text])).to_numpy()
+    places = pa.array(np.cumsum(has_text) - 1, mask=~has_text)
+    shown = [column.take(places) for column in excerpts(sentences["text"], rows[has_text], starts, ends)]
     known = [pc.take(sentences[name], rows) for name in ("sentence_id", "year")]
-    columns = [ids[at], *known, pc.take(sentences["text"], example_rows), *cut(ids, bounds, rows, at, at)]
-    return pa.table(columns, schema=WORD_ROWS)
+    return pa.table([ids[at], *known, *shown, *cut(ids, bounds, rows, at, at)], schema=WORD_ROWS)
 
 
 def embedding_text(

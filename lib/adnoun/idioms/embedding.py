@@ -5,15 +5,19 @@ the order in which sentences arrive changes nothing.
 """
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import pyarrow as pa
 
 from adnoun.core.compiled import kernel
+from adnoun.idioms.contexts import embedding_text
 from adnoun.idioms.documents import Documents
+from adnoun.idioms.passes import Passes
 from adnoun.idioms.vocabulary import IdiomVocabulary
+from adnoun.settings.idioms import IdiomsSettings
+from adnoun.settings.language import ENGLISH
 from adnoun.vectors.ppmi import positive_pmi
 from adnoun.vectors.space import unit_rows
 from adnoun.vectors.svd import dense_projection
@@ -27,6 +31,7 @@ _BLOCK = 10_000
 _UNIT = 60
 _WINDOW = np.array([round(_UNIT / distance) for distance in range(1, 11)], np.int32)
 _WHITENING_FLOOR = 0.2
+_PACKED_TEXT = pa.schema({"task": pa.int32(), "tokens": pa.binary(), "lengths": pa.binary()})
 
 # The two ends of the axis of concreteness (after Turney et al. 2011).
 _CONCRETE = (
@@ -42,9 +47,32 @@ _MIN_POLE_WORDS = 10
 _unit = partial(unit_rows, shortest=1e-12)
 
 
-def with_vectors(vocabulary: IdiomVocabulary, text: Documents, threads: int = 1) -> IdiomVocabulary:
+def learn_in_a_task(
+    passes: Passes, vocabulary: IdiomVocabulary, settings: IdiomsSettings, language: str
+) -> IdiomVocabulary:
+    """`with_vectors`, from a sample of the corpus that is gathered in one task."""
+    known, stored = passes.share(vocabulary), vocabulary.to_arrow().schema
+
+    def pack(batch: pa.Table) -> pa.Table:
+        text = embedding_text(batch, known(), settings.embedding_tokens, settings.seed)
+        arrays = text.tokens.astype(np.uint16), text.lengths.astype(np.int32)
+        return pa.table([[0], *([array.tobytes()] for array in arrays)], schema=_PACKED_TEXT)
+
+    def learn(packed: pa.Table) -> pa.Table:
+        tokens, lengths = (b"".join(packed[name].to_pylist()) for name in ("tokens", "lengths"))
+        text = Documents.of_lengths(np.frombuffer(tokens, np.uint16), np.frombuffer(lengths, np.int32))
+        return with_vectors(known(), text, language).to_arrow()
+
+    packed = passes.scan(["sentence_id", "lemmas"], pack, _PACKED_TEXT)
+    learned = IdiomVocabulary.from_arrow(
+        passes.collect(passes.group([packed], "task", learn, stored, 1), stored)
+    )
+    return replace(learned, quotes_per_word=vocabulary.quotes_per_word)
+
+
+def with_vectors(vocabulary: IdiomVocabulary, text: Documents, language: str = ENGLISH) -> IdiomVocabulary:
     """The vocabulary with unit vectors learned from `text`, in which every token is a known word."""
-    blocks = _ppmi_blocks(text, vocabulary, threads)
+    blocks = _ppmi_blocks(text, vocabulary)
     common = next(blocks)
     basis = dense_projection(common, _DIMENSIONS)
     vectors = _unit(np.concatenate([common @ basis, *(block @ basis for block in blocks)]))
@@ -52,42 +80,38 @@ def with_vectors(vocabulary: IdiomVocabulary, text: Documents, threads: int = 1)
     vectors = (vectors - shares @ vectors) * vectors.any(axis=1, keepdims=True)
     variances, axes = np.linalg.eigh((vectors.T * shares) @ vectors)
     whitened = vectors @ (axes / np.sqrt(variances.clip(0) + _WHITENING_FLOOR * variances.mean() + 1e-12))
-    return replace(vocabulary, vectors=_unit(whitened), concreteness=_concreteness(vocabulary, vectors))
+    concreteness = _concreteness(vocabulary, vectors) if language == ENGLISH else None
+    return replace(vocabulary, vectors=_unit(whitened).astype(np.float32), concreteness=concreteness)
 
 
-def _ppmi_blocks(text: Documents, vocabulary: IdiomVocabulary, threads: int) -> Iterator[np.ndarray]:
+def _ppmi_blocks(text: Documents, vocabulary: IdiomVocabulary) -> Iterator[np.ndarray]:
     contexts = min(
         _CONTEXTS, len(vocabulary), max(_DIMENSIONS, (vocabulary.counts >= _MIN_CONTEXT_COUNT).sum())
     )
     shares = (vocabulary.counts[:contexts] / vocabulary.counts[:contexts].sum()).astype(np.float32)
 
-    def fill(rows: np.ndarray, first: int, thread: int) -> None:
-        counts = np.zeros(rows[thread::threads].shape, np.int32)
-        _count_neighbours(text.tokens, text.offsets, first + thread, threads, _WINDOW, counts)
-        for seen, row in zip(counts, rows[thread::threads], strict=True):
+    for first in range(0, len(vocabulary), _BLOCK):
+        counts = np.zeros((min(_BLOCK, len(vocabulary) - first), contexts), np.int32)
+        _count_neighbours(text.tokens, text.offsets, first, _WINDOW, counts)
+        rows = counts.view(np.float32)  # each row is replaced in its place
+        for seen, row in zip(counts, rows, strict=True):
             row[:] = _unit(positive_pmi(seen.astype(np.float32), np.float32(seen.sum()) * shares, _UNIT))
-
-    with ThreadPoolExecutor(threads) as pool:
-        for first in range(0, len(vocabulary), _BLOCK):
-            rows = np.empty((min(_BLOCK, len(vocabulary) - first), contexts), np.float32)
-            for task in [pool.submit(fill, rows, first, thread) for thread in range(threads)]:
-                task.result()
-            yield rows
+        yield rows
 
 
 @kernel
 def _count_neighbours(
-    tokens: np.ndarray, offsets: np.ndarray, first: int, step: int, window: np.ndarray, counts: np.ndarray
+    tokens: np.ndarray, offsets: np.ndarray, first: int, window: np.ndarray, counts: np.ndarray
 ) -> None:
-    """Add to row r of `counts` the neighbours of the word ``first + r * step``."""
+    """Add to row r of `counts` the neighbours of the word ``first + r``."""
     rows, contexts = counts.shape
     for sentence in range(len(offsets) - 1):
         start, end = offsets[sentence], offsets[sentence + 1]
         for i in range(start, end):
             place = tokens[i] - first
-            if place < 0 or place >= rows * step or place % step:
+            if place < 0 or place >= rows:
                 continue
-            row = counts[place // step]
+            row = counts[place]
             for j in range(max(start, i - len(window)), min(end, i + len(window) + 1)):
                 if j != i and tokens[j] < contexts:
                     row[tokens[j]] += window[abs(i - j) - 1]

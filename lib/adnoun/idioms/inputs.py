@@ -1,10 +1,8 @@
 """The user's files: a list of phrases, people's ratings of phrases, and people's labels of sentences."""
 
-import json
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import NamedTuple, Self
 
 from adnoun.core.errors import UserError
@@ -12,10 +10,12 @@ from adnoun.core.urls import redact
 from adnoun.core.words import normalise, tidy_phrase
 from adnoun.io import files
 from adnoun.io.listing.walking import expand
-from adnoun.io.tables import place, read_table, read_words
+from adnoun.io.tables import is_json_lines, json_records, place, read_table, read_words
 from adnoun.settings.idioms import IdiomsSettings
 
 WHOLE_FILE = "all"
+# Far above any idiom. A longer line is most likely a sentence, from a file that was named by mistake.
+MOST_WORDS = 20
 # Not 0 and 1, which mean literal in some data sets and idiomatic in others.
 _LABELS = {
     **dict.fromkeys(("literal", "l"), True),
@@ -61,25 +61,31 @@ class Inputs:
 
     @property
     def phrases(self) -> set[str]:
-        """The listed phrases, and the two-word ones that people have judged."""
+        """The listed phrases, and those that people have judged."""
         judged = {row.phrase for row in self.ratings} | {row.phrase for row in self.labels}
-        return {*(self.listed or ()), *(phrase for phrase in judged if len(phrase.split()) == 2)}
+        return {*(self.listed or ()), *filter(is_phrase, judged)}
+
+
+def is_phrase(phrase: str) -> bool:
+    """Whether a tidy phrase has a number of words that the study accepts."""
+    return 2 <= len(phrase.split()) <= MOST_WORDS
 
 
 def read_phrases(uri: str, encoding: str) -> list[str]:
     entries = read_words(uri, encoding)
     entries = entries[1:] if entries[:1] in (["phrase"], ["phrases"]) else entries
     if not entries:
-        raise UserError(f"{redact(uri)} lists no phrases. Write one phrase of two words on each line.")
+        raise UserError(f"{redact(uri)} lists no phrases. Write one phrase on each line.")
     for entry in entries:
-        if len(tidy_phrase(entry).split()) != 2:
+        if not is_phrase(tidy_phrase(entry)):
             with files.open_text(uri, encoding) as stream:
                 lines = (
                     n for n, line in enumerate(stream, 1) if normalise(line).strip(' \t\r\n",;') == entry
                 )
                 where = place(uri, line) if (line := next(lines, 0)) else redact(uri)
             raise UserError(
-                f'{where}: "{entry[:80]}" is not a phrase of two words. Remove it or comment it out.'
+                f'{where}: "{entry[:80]}" is not a phrase of two to {MOST_WORDS} words. '
+                "Remove it or comment it out. A single word belongs in idioms.words."
             )
     return [tidy_phrase(entry) for entry in entries]
 
@@ -110,23 +116,14 @@ def read_labels(uri: str, encoding: str) -> Iterator[Label]:
 
 
 def _rows(uri: str, required: list[str], optional: list[str], encoding: str) -> Iterator[dict]:
-    if not {".jsonl", ".ndjson"} & set(PurePath(uri.lower()).suffixes):
+    if not is_json_lines(uri):
         for batch in read_table(uri, required, optional, encoding=encoding):
             yield from batch.to_pylist()
         return
-    with files.open_text(uri, encoding) as stream:
-        for number, line in enumerate(stream, 1):
-            if not line.strip():
-                continue
-            try:
-                row = {
-                    key.lower(): "" if value is None else str(value).strip()
-                    for key, value in json.loads(line).items()
-                }
-            except (ValueError, AttributeError, RecursionError):
-                raise UserError(f"{place(uri, number)}: expected one JSON object on each line.") from None
-            if missing := [name for name in required if name not in row]:
-                raise UserError(
-                    f"{place(uri, number)}: there is no field {missing[0]}. It has: {', '.join(row)}."
-                )
-            yield row | {"line": number}
+    for number, record in json_records(uri, encoding):
+        row = {key.lower(): "" if value is None else str(value).strip() for key, value in record.items()}
+        if missing := [name for name in required if name not in row]:
+            raise UserError(
+                f"{place(uri, number)}: there is no field {missing[0]}. It has: {', '.join(row)}."
+            )
+        yield row | {"line": number}

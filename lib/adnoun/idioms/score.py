@@ -1,9 +1,9 @@
-"""The default score: the log odds that a phrase is literal, and what one sentence adds to them.
+"""The corpus's own score: the log odds that a phrase is literal, and what one sentence adds to them.
 
-Every cue is computed from the corpus alone, and divided by a spread that was measured without labels. Labels
-chose only `Constants`; benchmarks/idioms.py chooses them again by cross-validation over phrases.
+Every cue is computed from the corpus alone, and divided by a spread that was measured without labels.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -14,29 +14,8 @@ from adnoun.idioms.contexts import Contexts
 from adnoun.idioms.directions import DIRECTION, Direction
 from adnoun.idioms.occurrences import PhraseForms
 from adnoun.idioms.vocabulary import IdiomVocabulary
+from adnoun.idioms.weights import WEIGHTS
 
-
-class Constants(NamedTuple):
-    first_share: float = 0.75  # the first word's share of a phrase's affinity
-    quoting: float = 0.67  # the weight of quotation marks, where affinity has 1
-    plainness: float = 0.5  # the weight of how common and abstract the two words are
-    side_cues: float = 0.33  # the weight of each of a sentence's other cues, where affinity has 1
-    # These three turn scores into probabilities, and change no ranking of phrases or of a phrase's sentences.
-    intercept: float = 0.35
-    phrase_slope: float = 1.4
-    sentence_slope: float = 0.5
-
-    def phrase_weights(self) -> np.ndarray:
-        """For `PHRASE_CUES`, in their order."""
-        half = self.plainness / 2
-        return np.array([self.first_share, 1 - self.first_share, -self.quoting, -half, half])
-
-    def sentence_weights(self) -> np.ndarray:
-        """For `SENTENCE_CUES`, in their order."""
-        return np.array([1, self.side_cues, -self.side_cues, self.side_cues, -self.side_cues])
-
-
-CHOSEN = Constants()
 # Each cue's mean and standard deviation over some 750 phrases of present-day English.
 PHRASE_CUES = {
     "first_affinity": (-0.72, 0.62),
@@ -53,7 +32,6 @@ SENTENCE_CUES = {
     "odd_form": 0.54,
     "comparison": 0.2,
 }
-FIGURATIVE_BELOW, LITERAL_ABOVE = 0.4, 0.6
 
 SCORER = pa.struct(
     {
@@ -81,11 +59,9 @@ _DRAWS = 1000
 
 
 class Estimate(NamedTuple):
-    """A phrase's probability of being literal, with a 95% interval and the standardised `PHRASE_CUES`."""
+    """A phrase's standardised `PHRASE_CUES`, and the standard error of the log odds that they give."""
 
-    compositionality: float
-    low: float
-    high: float
+    error: float
     cues: np.ndarray
 
 
@@ -133,19 +109,23 @@ class Scorer:
         standardised = np.stack(cues, axis=1) / list(SENTENCE_CUES.values()) - self.centre
         return standardised * (contexts.words.lengths > 0)[:, None]
 
-    def literal(self, cues: np.ndarray) -> np.ndarray:
-        return _logistic(self.log_odds + CHOSEN.sentence_slope * (cues * CHOSEN.sentence_weights()).sum(1))
+    @staticmethod
+    def shift(cues: np.ndarray) -> np.ndarray:
+        """What each sentence's cues add to the phrase's log odds."""
+        return (cues * [WEIGHTS.sentence_cues[name] for name in SENTENCE_CUES]).sum(axis=1)
 
 
 def fit_scorer(
     sample: pa.Table,
     written: PhraseForms,
-    first: Direction,
-    last: Direction,
+    collocates: Sequence[Direction],
     vocabulary: IdiomVocabulary,
     seed: int,
 ) -> tuple[Scorer, Estimate]:
-    """A phrase's scorer and estimate, from one occurrence a sampled sentence and its words' collocates."""
+    """A phrase's scorer and estimate, from one occurrence a sampled sentence and its parts' collocates."""
+    # Of more than two content words, the two rarest say most.
+    rarest = sorted(np.argsort(written.parts, kind="stable")[-2:])
+    first, last = collocates[rarest[0]], collocates[rarest[-1]]
     contexts = Contexts.of(sample, written.words)
     tokens = contexts.words.tokens
     usual = Direction.of_bag(np.bincount(tokens, vocabulary.weights[tokens], len(vocabulary)), vocabulary)
@@ -155,12 +135,6 @@ def fit_scorer(
     scorer = Scorer(written.words, first, last, usual, forms, np.zeros(len(SENTENCE_CUES)), log_odds)
     informed = max((contexts.words.lengths > 0).sum(), 1)
     return replace(scorer, centre=scorer.cues(sample, vocabulary).sum(0) / informed), estimate
-
-
-def labels(literal: np.ndarray) -> np.ndarray:
-    return np.select(
-        [literal > LITERAL_ABOVE, literal < FIGURATIVE_BELOW], ["literal", "figurative"], "unsure"
-    )
 
 
 def _estimate(
@@ -202,13 +176,11 @@ def _estimate(
     draws = standardised(
         rng.dirichlet(np.ones(len(affinities)), _DRAWS) @ affinities, rng.beta(*quoting, _DRAWS)
     )
-    low, high = np.quantile(_logistic(_log_odds(draws)), [0.025, 0.975])
-    point = float(_logistic(_log_odds(cues)))
-    return Estimate(point, min(float(low), point), max(float(high), point), cues)
+    return Estimate(float(_log_odds(draws).std()), cues)
 
 
 def _log_odds(cues: np.ndarray) -> np.ndarray:
-    return CHOSEN.intercept + CHOSEN.phrase_slope * (cues @ CHOSEN.phrase_weights())
+    return WEIGHTS.intercept + cues @ [WEIGHTS.phrase_cues[name] for name in PHRASE_CUES]
 
 
 def _sums(contexts: Contexts, values: np.ndarray) -> np.ndarray:
@@ -218,7 +190,3 @@ def _sums(contexts: Contexts, values: np.ndarray) -> np.ndarray:
 def _means(contexts: Contexts, weights: np.ndarray, values: np.ndarray | float) -> np.ndarray:
     """The weighted mean of the tokens' values in each context, drawn towards 0 in a short one."""
     return _sums(contexts, weights * values) / (_sums(contexts, weights) + _PRIOR_WEIGHT)
-
-
-def _logistic(log_odds: np.ndarray | float) -> np.ndarray:
-    return (1 + np.tanh(log_odds / 2)) / 2

@@ -31,6 +31,7 @@ class SenseClusters:
     means: np.ndarray
     scales: np.ndarray
     centres: np.ndarray
+    sharpness: float = 1.0  # the log odds that a unit of closeness is worth
 
     def __len__(self) -> int:
         return len(self.centres)
@@ -44,6 +45,12 @@ class SenseClusters:
     def assign(self, vectors: Vectors) -> np.ndarray:
         """The sense of each use."""
         return self.closeness(vectors).argmax(axis=1)
+
+    def probabilities(self, vectors: Vectors) -> np.ndarray:
+        """A row for each use and a column for each sense: how clearly the use is of that sense."""
+        closeness = self.closeness(vectors).astype(float)
+        odds = np.exp(self.sharpness * (closeness - closeness.max(axis=1, keepdims=True)))
+        return odds / odds.sum(axis=1, keepdims=True)
 
     def to_bytes(self) -> bytes:
         np.savez(buffer := io.BytesIO(), **{field.name: getattr(self, field.name) for field in fields(self)})
@@ -69,7 +76,7 @@ def find_senses(vectors: Vectors, most: int = 8, seed: int = 0) -> SenseClusters
     if not len(vectors.words):
         raise ValueError("senses cannot be found without a use of the word")
     # A repeated sentence would be its own neighbours, and so a sense.
-    distinct = {row.tobytes(): row for row in np.hstack(vectors)}
+    given, distinct = vectors, {row.tobytes(): row for row in np.hstack(vectors)}
     vectors = Vectors(*np.hsplit(np.stack([distinct[key] for key in sorted(distinct)]), 2))
     means, scales = np.mean(vectors, axis=1), np.maximum(np.std(vectors, axis=1), 1e-6)
     points = _points(vectors, means, scales)
@@ -86,8 +93,14 @@ def find_senses(vectors: Vectors, most: int = 8, seed: int = 0) -> SenseClusters
         return whole
     cut = cuts[np.argmin(leaks - _LEAK_A_SENSE * np.arange(len(cuts)))]
     centres = _unit(np.stack([reduced[cut == sense].mean(axis=0) for sense in np.unique(cut)])) @ axes
-    sizes = np.bincount((points @ centres.T).argmax(axis=1), minlength=len(centres))
-    return SenseClusters(means, scales, centres[np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]])
+    clusters = SenseClusters(means, scales, centres)
+    closeness = clusters.closeness(given)
+    sizes = np.bincount(closeness.argmax(axis=1), minlength=len(centres))
+    # As if a use's lead over its next sense were normal, and the same for every sense.
+    leads = np.diff(np.sort(closeness, axis=1)[:, -2:]).astype(float)
+    sharpness = 2 * leads.mean() / max(leads.var(), 1e-6)
+    kept = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    return SenseClusters(means, scales, centres[kept], sharpness)
 
 
 def _points(vectors: Vectors, means: np.ndarray, scales: np.ndarray) -> np.ndarray:

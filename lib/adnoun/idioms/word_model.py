@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from adnoun.core import ragged
-from adnoun.idioms.contexts import Contexts, among
+from adnoun.idioms.contexts import Contexts, among, nested
 from adnoun.idioms.directions import DIRECTION, NO_DIRECTION, Direction
 from adnoun.idioms.occurrences import PhraseForms
 from adnoun.idioms.senses import Priors, SenseCounts, fit_senses
@@ -33,10 +33,11 @@ WORD_FITS = pa.schema(
         "parts": pa.list_(pa.struct(PHRASE_WORDS)),
     }
 )
+_SPELLINGS_TRIED, _ROOM_FOR_GAPS = 5, 2
 
 
 class PhraseWord(NamedTuple):
-    """One of a phrase's two words, as it is used in the `sentences` that do not hold the phrase."""
+    """One of a phrase's content words, as it is used in the `sentences` that do not hold the phrase."""
 
     sentences: int
     collocates: Direction
@@ -84,19 +85,28 @@ def fit_word(rows: pa.Table, setup: StudySetup) -> pa.Table:
         collocates = Direction.of_collocates(tokens[kept], closeness[kept], vocabulary)
         part = PhraseWord(int((~excluded).sum()), collocates, fit.by_word(without=excluded))
         parts.append({"phrase": phrase, "part": word} | part.to_row())
-    nested = ragged.nest(
-        sentences.to_struct_array().combine_chunks(), np.array([0, len(sentences)], np.int32)
-    )
-    return pa.table({"word": [name], "senses": [senses], "sentences": nested, "parts": [parts]}, WORD_FITS)
+    return pa.table([[name], [senses], nested(sentences), [parts]], schema=WORD_FITS)
 
 
 def _holds(rows: pa.Table, written: PhraseForms) -> np.ndarray:
-    """Which rows hold the phrase, with at most one token between its words."""
+    """Which rows hold the phrase: its two words with at most one between, or all its words close by."""
     around, bounds = ragged.flatten(rows["around"])
     tokens, owners = around.to_numpy(), ragged.rows_of(bounds)
-    firsts = np.flatnonzero(among(tokens, written.firsts))
     holds = np.zeros(len(rows), bool)
-    for step in (1, 2):
-        inside = firsts[firsts + step < bounds[owners[firsts] + 1]]
-        holds[owners[inside[among(tokens[inside + step], written.lasts)]]] = True
+    if written.spellings and all(len(words) == 2 for words in written.spellings):
+        first_words, last_words = (
+            [word for word in at if word >= 0] for at in zip(*written.spellings, strict=True)
+        )
+        firsts = np.flatnonzero(among(tokens, first_words))
+        for step in (1, 2):
+            inside = firsts[firsts + step < bounds[owners[firsts] + 1]]
+            holds[owners[inside[among(tokens[inside + step], last_words)]]] = True
+        return holds
+    distances = np.abs(np.arange(len(tokens)) - (bounds[:-1] + rows["first"].to_numpy())[owners])
+    for words in written.spellings[:_SPELLINGS_TRIED]:
+        near = distances <= len(words) + _ROOM_FOR_GAPS
+        known = set(words) - {-1}
+        holds |= np.all(
+            [np.bincount(owners[near & (tokens == word)], minlength=len(rows)) for word in known], 0
+        )
     return holds

@@ -1,121 +1,112 @@
 """The idiom study's passes through Spark. Each hands Arrow batches to a function of `adnoun.idioms`."""
 
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
-from typing import Any
+from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
-from pyspark import Broadcast
-from pyspark.sql import DataFrame, GroupedData
+from pyspark import SparkFiles
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as f
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from adnoun.idioms import contexts, vocabulary
-from adnoun.idioms.documents import Documents
-from adnoun.idioms.occurrences import OCCURRENCES, TALLIED_BY, OccurrenceFinder
-from adnoun.idioms.phrase_model import PHRASE_FITS, fit_model
-from adnoun.idioms.study_setup import StudySetup
-from adnoun.idioms.summaries import SENSES
-from adnoun.idioms.usages import USAGES, score_usages
-from adnoun.idioms.vocabulary import IdiomVocabulary
-from adnoun.idioms.word_model import WORD_FITS, fit_word
+from adnoun.core.fingerprint import fingerprint
+from adnoun.idioms import vocabulary
+from adnoun.idioms.passes import Shared
 from adnoun.spark.engine import map_batches
+from adnoun.spark.session import is_single_machine
 from adnoun.stages.job import Job
 
 # Groups differ a hundredfold in work, so there are more tasks than cores.
 _TASKS_PER_PARTITION = 4
-_PACKED_TEXT = pa.schema({"tokens": pa.binary(), "lengths": pa.binary()})
+
+_Function = Callable[..., pa.Table]
 
 
 class SparkPasses:
     """The study's `Passes` for one job. `cleanup` releases what they broadcast and cache."""
 
     def __init__(self, job: Job, cleanup: ExitStack) -> None:
-        self._job, self._settings, self._cleanup = job, job.settings.idioms, cleanup
-        self._context, self._scan = job.spark.sparkContext, partial(job.scan, "sentences")
+        self._job, self._cleanup, self._context = job, cleanup, job.spark.sparkContext
         self.phase = job.phase
 
+    def share(self, value: Shared) -> Callable[[], Shared]:
+        shared = self._context.broadcast(value)
+        self._cleanup.callback(shared.destroy)
+        return lambda: shared.value
+
+    def share_folder(self, folder: Path) -> Callable[[], Path]:
+        if is_single_machine(self._context.master):
+            return lambda: folder
+        files = {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+        return partial(_local_copy, fingerprint(str(folder), self._job.rows_key), self.share(files))
+
     def count_words(self) -> pa.Table:
-        counts = self._scan(["lemmas", "tags"], vocabulary.count_words, vocabulary.COUNTS)
+        counts = self.scan(["lemmas", "tags"], vocabulary.count_words, vocabulary.COUNTS)
         totals = counts.groupBy("word").agg(*(f.sum(name).alias(name) for name in ("count", "as_content")))
         commonest = totals.orderBy(~f.col("word").isin(*vocabulary.QUOTES), f.desc("count"), "word")
         return commonest.limit(vocabulary.SIZE + len(vocabulary.QUOTES)).toArrow()
 
-    def frequent_phrases(self, least: int) -> list[str]:
-        """The commonest of the corpus's pairs that occur `least` times."""
+    def frequent_pairs(self, least: int, most: int) -> list[str]:
+        """Up to `most` of the corpus's commonest pairs, among those that occur `least` times."""
         phrase = f.concat_ws(" ", "adjective", "noun").alias("phrase")
         totals = self._job.frame("pairs").groupBy(phrase).agg(f.sum("count").alias("count"))
         frequent = totals.where((f.col("count") >= least) & f.col("phrase").rlike(r"(?U)^\S+ \S+$"))
-        commonest = frequent.orderBy(f.desc("count"), "phrase").limit(self._settings.discover)
-        return [row.phrase for row in commonest.collect()]
+        return [row.phrase for row in frequent.orderBy(f.desc("count"), "phrase").limit(most).collect()]
 
-    def embedding_text(self, words: IdiomVocabulary) -> Documents:
-        shared, settings = self._broadcast(words), self._settings
+    def scan(self, columns: list[str], function: _Function, schema: pa.Schema) -> DataFrame:
+        return self._job.scan("sentences", columns, lambda batch: function(pa.table(batch)), schema)
 
-        def pack(batch: pa.RecordBatch) -> pa.Table:
-            text = contexts.embedding_text(batch, shared.value, settings.embedding_tokens, settings.seed)
-            arrays = text.tokens.astype(np.uint16), text.lengths.astype(np.int32)
-            return pa.table([[array.tobytes()] for array in arrays], schema=_PACKED_TEXT)
+    def spread(self, table: pa.Table) -> DataFrame:
+        return self._job.spark.createDataFrame(table).repartition(self._tasks(len(table)))
 
-        packed = self._scan(["sentence_id", "lemmas"], pack, _PACKED_TEXT).toArrow()
-        tokens, lengths = (b"".join(column.to_pylist()) for column in packed.columns)
-        return Documents.of_lengths(np.frombuffer(tokens, np.uint16), np.frombuffer(lengths, np.int32))
+    def map(self, rows: DataFrame, function: _Function, schema: pa.Schema) -> DataFrame:
+        return map_batches(rows, lambda batch: function(pa.table(batch)), schema)
 
-    def find(self, finder: OccurrenceFinder, words: IdiomVocabulary) -> pa.Table:
-        shared = self._broadcast(partial(finder.find, vocabulary=words))
-        read = ["sentence_id", "document", "year", "text", "tokens", "lemmas", "starts"]
-        self._found = self._cache(self._scan(read, lambda batch: shared.value(batch), OCCURRENCES))
-        totals = f.count_if("is_first").alias("sentences"), f.count("*").alias("occurrences")
-        return self._found.groupBy(TALLIED_BY).agg(*totals).toArrow()
+    def group(
+        self, sides: Sequence[DataFrame], key: str, function: _Function, schema: pa.Schema, size: int
+    ) -> DataFrame:
+        first, *others = (side.repartition(self._tasks(size), key).groupBy(key) for side in sides)
+        # Spark tells by a function's parameters how to call it.
+        if others:
+            return first.cogroup(*others).applyInArrow(lambda a, b: function(a, b), from_arrow_schema(schema))
+        return first.applyInArrow(lambda rows: function(rows), from_arrow_schema(schema))
 
-    def fit_words(self, setup: StudySetup) -> pa.Table:
-        shared = self._setup = self._broadcast(setup)
-        # Sentences are thinned before they reach the shuffle.
-        read = ["sentence_id", "year", "text", "lemmas"]
-        rows = self._scan(read, lambda batch: shared.value.word_rows(batch), contexts.WORD_ROWS)
-        groups = self._grouped(rows, "word", len(setup.words))
-        fits = groups.applyInArrow(lambda rows: fit_word(rows, shared.value), from_arrow_schema(WORD_FITS))
-        self._words = self._cache(fits)
-        return self._words.select(f.inline("senses")).toArrow().cast(SENSES)
+    def unnest(self, rows: DataFrame, column: str) -> DataFrame:
+        return rows.select(f.inline(column))
 
-    def fit_phrases(self, setup: StudySetup) -> pa.Table:
-        shared = self._setup
+    def join_up(self, first: DataFrame, second: DataFrame) -> DataFrame:
+        return first.unionByName(second)
 
-        def fit(key: tuple[pa.Scalar, ...], sample: pa.Table, parts: pa.Table) -> pa.Table:
-            return fit_model(key[0].as_py(), sample, parts, shared.value)
+    def keep(self, rows: DataFrame) -> DataFrame:
+        self._cleanup.callback(rows.unpersist)
+        # Computed now, so that its time counts for the phase that asked for it.
+        rows.persist().count()
+        return rows
 
-        sample = map_batches(self._found, lambda batch: shared.value.sampled(batch), OCCURRENCES)
-        sides = sample, self._words.select(f.inline("parts"))
-        samples, parts = (self._grouped(side, "phrase", len(setup.phrases)) for side in sides)
-        fits = samples.cogroup(parts).applyInArrow(fit, from_arrow_schema(PHRASE_FITS)).toArrow()
-        # Spark forms no group for a phrase that the corpus lacks along with both its words.
-        absent = setup.phrases.keys() - set(fits["phrase"].to_pylist())
-        every = [fits.cast(PHRASE_FITS), *(fit_model(phrase, None, None, setup) for phrase in absent)]
-        return pa.concat_tables(every).sort_by("phrase").combine_chunks()
+    def totals(self, rows: DataFrame, keys: list[str], counts: list[str]) -> pa.Table:
+        return rows.groupBy(keys).agg(*(f.sum(name).alias(name) for name in counts)).toArrow()
 
-    def usages(self, fits: pa.Table) -> DataFrame:
-        """`USAGES`. However common a phrase is, its occurrences are scored where they were found."""
-        setup = self._setup
-        models = self._broadcast(fits.select(["phrase", "scorer", "sentence_ids", "lambdas"]))
+    def collect(self, rows: DataFrame, schema: pa.Schema) -> pa.Table:
+        return rows.select(schema.names).toArrow().cast(schema)
 
-        def score(batch: pa.RecordBatch) -> pa.Table:
-            return score_usages(pa.table(batch), models.value, setup.value.vocabulary)
+    def _tasks(self, size: int) -> int:
+        return max(1, min(size, _TASKS_PER_PARTITION * self._job.partitions))
 
-        return map_batches(self._found.sortWithinPartitions("phrase"), score, USAGES)
 
-    def sentence_senses(self) -> DataFrame:
-        return self._words.select("word", f.inline("sentences"))
-
-    def _grouped(self, rows: DataFrame, column: str, groups: int) -> GroupedData:
-        tasks = max(1, min(groups, _TASKS_PER_PARTITION * self._job.partitions))
-        return rows.repartition(tasks, column).groupBy(column)
-
-    def _broadcast(self, value: Any) -> Broadcast:
-        shared = self._context.broadcast(value)
-        self._cleanup.callback(shared.destroy)
-        return shared
-
-    def _cache(self, frame: DataFrame) -> DataFrame:
-        self._cleanup.callback(frame.unpersist)
-        return frame.persist()
+def _local_copy(name: str, files: Callable[[], dict[str, bytes]]) -> Path:
+    """The files, in a folder that the executor's workers share and that Spark removes when it stops."""
+    folder = Path(SparkFiles.getRootDirectory()).resolve() / f"adnoun-{name}"
+    if not folder.exists():
+        unfinished = Path(tempfile.mkdtemp(dir=folder.parent))
+        for file, contents in files().items():
+            (unfinished / file).write_bytes(contents)
+        try:
+            os.rename(unfinished, folder)
+        except OSError:  # another worker was quicker
+            shutil.rmtree(unfinished)
+    return folder
