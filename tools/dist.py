@@ -9,6 +9,7 @@ from pathlib import Path
 
 from isal import igzip
 
+from adnoun.encoder.models import prepare_encoder
 from adnoun.io.jars import delta_jars
 
 DIST = Path("dist")
@@ -46,8 +47,14 @@ def copy_jars() -> None:
             shutil.copy(jar, DIST / name)
 
 
+def copy_encoder() -> None:
+    """The default encoder, converted: a folder that `idioms.encoder` may name on any machine."""
+    shutil.copytree(prepare_encoder(), DIST / "encoder")
+
+
 if __name__ == "__main__":
     shutil.rmtree(DIST, ignore_errors=True)
     pack_environment(build_wheel())
     copy_jars()
+    copy_encoder()
     print("Built", ", ".join(str(path) for path in sorted(DIST.glob("[!.]*"))))

@@ -1,10 +1,12 @@
-"""Do a first run's waiting ahead: compile the studies' kernels while Delta's jars download."""
+"""Do a first run's waiting ahead: compile the studies' kernels while the jars and the encoder download."""
 
+import sys
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 
 import adnoun
+from adnoun.encoder.models import prepare_encoder
 from adnoun.io.jars import delta_jars
 
 
@@ -29,5 +31,9 @@ if __name__ == "__main__":
             delta_jars()
         except adnoun.UserError as error:
             raise SystemExit(str(error)) from None
+        try:
+            prepare_encoder()
+        except adnoun.UserError as error:  # only the idiom study needs it, and that says the same again
+            print(error, file=sys.stderr)
         for study in compiling:
             study.result()

@@ -6,6 +6,8 @@
     results.predict("economy")
     results.chart("by-period").save("precision.pdf")
 
+    adnoun.detect("spill the beans", "She finally spilled the beans.")      # needs no run
+
 Names are imported on first use, so that the command line starts at once.
 """
 
@@ -13,7 +15,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from adnoun.api import Results, load, run
+    from adnoun.api import Results, check, detect, detect_file, load, run
     from adnoun.chaining.in_memory import evaluate
     from adnoun.chaining.models import Model
     from adnoun.core.errors import UserError
@@ -21,7 +23,20 @@ if TYPE_CHECKING:
     from adnoun.report.chart import Chart
     from adnoun.vectors.space import Vectors
 
-__all__ = ["Chart", "Model", "Results", "UserError", "Vectors", "evaluate", "load", "run", "study_idioms"]
+__all__ = [
+    "Chart",
+    "Model",
+    "Results",
+    "UserError",
+    "Vectors",
+    "check",
+    "detect",
+    "detect_file",
+    "evaluate",
+    "load",
+    "run",
+    "study_idioms",
+]
 _HOMES = {
     "Chart": "report.chart",
     "Model": "chaining.models",

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,17 +12,18 @@ from pydantic import BaseModel
 from adnoun.core.errors import UserError
 from adnoun.core.wording import did_you_mean
 from adnoun.queries.answer import as_html
-from adnoun.queries.detect import Verdict, detect
+from adnoun.queries.detect import Verdict
+from adnoun.queries.detect import detect as detect_in_sentence
 from adnoun.queries.examples import Concordance, examples
 from adnoun.queries.explain import Explanation, explain
 from adnoun.queries.history import PhraseHistory, WordHistory, history
-from adnoun.queries.opening import DEFAULT_WORKSPACE, open_workspace
+from adnoun.queries.opening import DEFAULT_WORKSPACE, open_workspace, run_if_any
 from adnoun.queries.predict import Prediction, predict
 from adnoun.queries.run_contents import load_facts, noun_vectors
 from adnoun.queries.senses import Senses, senses
 from adnoun.report.findings import findings
 from adnoun.report.summary import summary
-from adnoun.settings import load_settings, parse_settings
+from adnoun.settings import Settings, load_settings, parse_settings
 from adnoun.vectors.space import Vectors
 from adnoun.workspace import Run
 from adnoun.workspace.facts import EmbedFacts
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from pyspark.sql import DataFrame, SparkSession
 
+    from adnoun.queries.check import StudyCheck
+    from adnoun.queries.detect_table import LabelledTable
     from adnoun.report.chart import Chart
 
 AnyPath = str | os.PathLike[str]
@@ -62,11 +65,84 @@ def run(
     """
     from adnoun.tracking.tracked_run import run_and_log
 
+    return Results(run_and_log(_settings(conf, settings), stage, session), conf)
+
+
+def check(conf: AnyPath | None = None, **settings: Any) -> "StudyCheck":
+    """What adnoun makes of a sample of a study's sources, without Spark. It takes settings as `run` does."""
+    from adnoun.queries.check import check_study
+
+    return check_study(_settings(conf, settings))
+
+
+def detect(
+    phrase: str,
+    sentence: str,
+    workspace: AnyPath | Literal[False] | None = None,
+    run: str | None = None,
+    *,
+    encoder: AnyPath | None = None,
+    english: bool = False,
+) -> Verdict:
+    """Whether a sentence uses a phrase literally. It needs no workspace.
+
+        adnoun.detect("spill the beans", "She finally spilled the beans.").label
+
+    A run's evidence is used if `workspace` or `run` names one, or the default workspace has one; with
+    `workspace=False`, never. `encoder` is a folder with the default encoder. With `english`, a sentence is
+    labelled even if it does not look like English.
+    """
+    opened = _run_if_any(_named(workspace), run)
+    return detect_in_sentence(opened, phrase, sentence, encoder=_path(encoder), english=english)
+
+
+def detect_file(
+    file: AnyPath,
+    output: AnyPath,
+    workspace: AnyPath | Literal[False] | None = None,
+    run: str | None = None,
+    *,
+    encoding: str = "utf-8",
+    force: bool = False,
+    encoder: AnyPath | None = None,
+    english: bool = False,
+) -> "LabelledTable":
+    """Write a table of `phrase` and `sentence` again with `literal` and `label`, as `detect` gives them.
+
+    `force` replaces a file that adnoun did not write, unless it is an input.
+    """
+    from adnoun.queries.detect_table import detect_table
+
+    location = _named(workspace)
+    return detect_table(
+        _run_if_any(location, run),
+        *map(os.path.expanduser, (file, output)),
+        encoding=encoding,
+        encoder=_path(encoder),
+        english=english,
+        force=force,
+        conf=location or None,
+    )
+
+
+def _path(path: AnyPath | None) -> str | None:
+    return os.path.expanduser(path) if path else None
+
+
+def _named(workspace: AnyPath | Literal[False] | None) -> str | Literal[False] | None:
+    return False if workspace is False else _path(workspace or os.environ.get("ADNOUN_WORKSPACE"))
+
+
+def _run_if_any(location: str | Literal[False] | None, run: str | None) -> Run | None:
+    return None if location is False else run_if_any(location, run)
+
+
+def _settings(conf: AnyPath | None, changes: Mapping[str, Any]) -> Settings:
     given: dict[str, Any] = {}
     if conf:
         loaded = load_settings(conf)
         given = _as_given(loaded) | {"workspace": loaded.workspace}
-    return Results(run_and_log(parse_settings(_overlaid(given, settings)), stage, session), conf)
+    return parse_settings(_overlaid(given, changes))
 
 
 def _as_given(section: BaseModel) -> dict[str, Any]:
@@ -168,21 +244,25 @@ class Results:
         """The nouns that led the adjective to this one, with their shares of the exemplar model's score."""
         return explain(self.run, adjective, noun, period, top=top, set=set, novelty=novelty)
 
-    def history(self, word: str, noun: str | None = None, *, top: int = 8) -> PhraseHistory | WordHistory:
-        """A phrase's counts by year; or a word's new partners, and its senses' shares, by period."""
-        return history(self.run, word, noun, top=top)
+    def history(
+        self, word: str, noun: str | None = None, *, top: int = 8, label: bool = False
+    ) -> PhraseHistory | WordHistory:
+        """A phrase's counts and figurative share; or a word's new partners, and its senses' shares."""
+        return history(self.run, word, noun, top=top, label=label)
 
-    def examples(self, phrase: str, limit: int | None = 20) -> Concordance:
+    def examples(self, phrase: str, limit: int | None = 20, *, label: bool = False) -> Concordance:
         """The earliest sentences that hold a word or phrase; all of them if `limit` is None."""
-        return examples(self.run, phrase, limit)
+        return examples(self.run, phrase, limit, label=label)
 
-    def senses(self, word: str, *, sentences: bool = False) -> Senses:
-        """The senses of a studied phrase or of one of its words and, if asked, of each sampled sentence."""
-        return senses(self.run, word, sentences=sentences)
+    def senses(
+        self, word: str, *, sentences: bool = False, sentence: str | None = None, clda: bool = False
+    ) -> Senses:
+        """The senses of a word or a studied phrase; if asked, of each sampled sentence, or of your own."""
+        return senses(self.run, word, sentences=sentences, sentence=sentence, clda=clda)
 
-    def detect(self, phrase: str, sentence: str) -> Verdict:
-        """Whether a new sentence uses a studied phrase literally."""
-        return detect(self.run, phrase, sentence)
+    def detect(self, phrase: str, sentence: str, *, english: bool = False) -> Verdict:
+        """Whether a new sentence uses a phrase literally, with this run's evidence if it has any."""
+        return detect_in_sentence(self.run, phrase, sentence, english=english)
 
     def chart(self, name: str, *words: str, set: str | None = None, novelty: str | None = None) -> "Chart":
         """One of the charts that `adnoun chart --help` lists.

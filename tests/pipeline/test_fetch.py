@@ -7,10 +7,12 @@ import pytest
 
 from adnoun.cli import main
 from adnoun.core.errors import UserError
+from adnoun.encoder.models import converted_folder, read_record
 from adnoun.io.cache import fetched_path
 from adnoun.pipeline import fetch
 from adnoun.settings import load_settings
 from support.shards import as_counts, google_study, name_2012, publish, with_wrong_checksum
+from support.tiny_encoder import write_model
 
 KEYS = ["ha", "hu"]
 
@@ -95,3 +97,16 @@ def test_the_papers_study_is_valid():
         "wordnet",
         "files",
     )
+
+
+def test_the_encoder_is_fetched_for_the_studies_that_use_it(site, tmp_path):
+    (tmp_path / "study.toml").write_text('corpus.sources = ["."]')
+
+    def fetched(*overrides):
+        return fetch.fetch_study(load_settings(tmp_path / "study.toml", overrides))
+
+    assert fetched('idioms.encoder="none"') == fetched('language="fr"') == fetched('skip=["idioms"]') == {}
+    model = str(tmp_path / "model")
+    write_model(Path(model))
+    assert [fetched(f'idioms.encoder="{model}"') for _ in range(2)] == [{model: True}, {model: False}]
+    assert read_record(converted_folder(model)).name == "model"

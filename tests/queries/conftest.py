@@ -1,1 +1,1 @@
-from support.answered import addresses, command, soups  # noqa: F401
+from support.answered import addresses, command, soups, turns  # noqa: F401

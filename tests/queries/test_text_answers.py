@@ -66,7 +66,6 @@ def test_an_absent_phrase_gets_near_spellings(addresses, command):
     assert "Did you mean public" in command(addresses, "examples", "pubilc debt")[2]
     assert "Did you mean" not in command(addresses, "examples", "debt public nation")[2]
     assert "Did you mean debt" in command(addresses, "senses", "debtt")[2]
-    assert "Did you mean public debt" in command(addresses, "detect", "public dept", "The public dept.")[2]
 
 
 def test_each_sentence_has_a_sense_and_the_shares_add_up(addresses, command):
@@ -85,11 +84,27 @@ def test_each_sentence_has_a_sense_and_the_shares_add_up(addresses, command):
 
 
 def test_detect_agrees_with_the_stored_usages(addresses, command):
-    usage = next(each for each in examples(addresses, "public debt").examples if each.text.count("debt") == 1)
+    uses = examples(addresses, "public debt").examples
+    usage = next(each for each in uses if each.by_encoder and each.text.count("debt") == 1)
     answer = json.loads(command(addresses, "detect", "public debt", usage.text, "--json")[1])
     assert (answer["start"], answer["label"]) == (usage.start, usage.label)
     assert answer["literal"] == pytest.approx(usage.literal, abs=1e-5)
-    assert "too little evidence" in detect(addresses, "purple tariff", SCRIPT).listings()[-1].title
+    assert detect(addresses, "purple tariff", SCRIPT).evidence == "little"
+
+
+def test_senses_are_the_encoders_unless_ldas_are_asked_for(addresses, command):
+    assert [senses(addresses, "debt", clda=clda).method for clda in (False, True)] == ["encoder", "lda"]
+    assert len(senses(addresses, "debt", clda=True).senses) == 3
+    assert "found by LDA" in command(addresses, "senses", "debt", "--clda")[1]
+
+
+@pytest.mark.parametrize("word", ["debt", "harbor"])
+def test_any_sentence_gets_the_sense_that_it_has_in_the_corpus(addresses, command, word):
+    found = senses(addresses, word, sentences=True)
+    known = next(each for each in found.sentences if each.text.lower().count(word) == 1)
+    [given] = json.loads(command(addresses, "senses", word, "--sentence", known.text, "--json")[1])["given"]
+    assert (found.method, given["sense"]) == ("encoder", known.sense)
+    assert known.text[given["start"] : given["end"]].lower().startswith(word)
 
 
 def test_reading_commands_load_nothing_heavy(addresses):

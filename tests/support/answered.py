@@ -1,8 +1,9 @@
-"""Two finished studies that the tests of queries, the report and the API share."""
+"""Three finished studies that the tests of queries, the report and the API share."""
 
 import importlib.util
 import json
 import shutil
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -51,13 +52,41 @@ ADDRESSES = """
 name = "addresses"
 corpus.sources = ["texts", "planted.jsonl"]
 chaining = { models = ["baseline", "exemplar", "prototype", "10-nn"], resamples = 200 }
-idioms = { phrases = "phrases.txt" }
+[idioms]
+phrases = "phrases.txt"
+words = ["debt"]
+sense_words = 1
+sense_sentences = 100
+period_uses = 10
+encoder_uses = 40
 """
 # The second half are new after the 1820s.
 PHRASES = (
     "public debt, foreign nation, public land, great britain, purple tariff, green giraffe, "
     "national bank, short period, favored class, public mind, free navigation, public sentiment, whole world"
 )
+TURNS = """
+name = "turns"
+skip = ["chaining"]
+corpus.sources = ["turns.jsonl"]
+idioms = { phrases = "phrases.txt", sense_words = 0 }
+"""
+_WHO = ["The cook", "Her brother", "The clerk", "A neighbour", "The old man", "Their guest", "The porter"]
+# For each phrase, two ways to use it literally and then two to use it figuratively.
+_USES = {
+    "hot water": [
+        "poured the hot water from the kettle into the teapot.",
+        "washed the dishes in a basin of hot water and soap.",
+        "got into hot water with the magistrate over the scandal.",
+        "landed in hot water for his remarks about the minister.",
+    ],
+    "spill the beans": [
+        "dropped the tin and spilled the beans all over the kitchen floor.",
+        "tripped with the saucepan and spilled the beans onto the stove.",
+        "finally spilled the beans about the secret affair.",
+        "threatened to spill the beans to the police about the fraud.",
+    ],
+}
 _runs = {}
 
 
@@ -79,6 +108,18 @@ def _write_addresses(folder):
     (folder / "phrases.txt").write_text(PHRASES.replace(", ", "\n"))
 
 
+def _write_turns(folder):
+    """In 1850 "hot water" turns from 2 figurative uses in 14 to 12. "Spill the beans" keeps 7 in 14."""
+    texts = [(1801, "The judge was only pulling her leg."), (1802, "They cut the red tape.")]
+    for decade, use in product(range(1820, 1880, 10), range(14)):
+        for phrase, figurative in {"hot water": 2 if decade < 1850 else 12, "spill the beans": 7}.items():
+            words = _USES[phrase][2 * (use < figurative) + use % 2]
+            texts.append((decade + use % 10, f"{_WHO[use // 2]} {words} It was {decade}."))
+    records = ({"id": n, "year": year, "text": text} for n, (year, text) in enumerate(texts))
+    (folder / "turns.jsonl").write_text("\n".join(map(json.dumps, records)))
+    (folder / "phrases.txt").write_text("\n".join([*_USES, "red tape"]))
+
+
 def _once(name, write, settings, study, factory):
     """Each folder of tests imports the fixtures anew, and a study takes seconds."""
     if name not in _runs:
@@ -97,6 +138,12 @@ def soups(study, tmp_path_factory):
 def addresses(study, tmp_path_factory):
     """Both studies, on the State of the Union addresses of 1820-1859 and a few awkward sentences."""
     return _once("addresses", _write_addresses, ADDRESSES, study, tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def turns(study, tmp_path_factory):
+    """An idiom study of made-up sentences, in which one phrase turns figurative."""
+    return _once("turns", _write_turns, TURNS, study, tmp_path_factory)
 
 
 def folder_of(run):

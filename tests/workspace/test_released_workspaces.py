@@ -63,7 +63,9 @@ def test_it_answers_every_question_without_its_sources(folder, tmp_path, capsys)
     assert sum(year.count for year in results.history(adjective, noun).years) > 0
     assert all(noun in example.text for example in results.examples(phrase).examples)
     assert results.senses(noun).senses
-    assert 0 < results.detect(phrase, f"We saw the {phrase} there.").literal < 1
+    verdict = results.detect(phrase, f"We saw the {phrase} there.")
+    assert 0 < verdict.literal < 1 and verdict.method == "corpus"
+    assert results.history(phrase).usage.encoder is None
     assert phrase in results.report(tmp_path / "report.html").read_text()
     assert states(capsys, "-w", alone)["corpus"] == "unchecked"
 

@@ -25,7 +25,7 @@ class _WithoutPandas:
             raise ImportError(name)
 
 
-def _skip_pandas() -> None:
+def skip_pandas() -> None:
     """Keep Arrow from importing pandas for its first array, which takes longer than most answers.
 
     If Arrow finds none then, it looks again only when it is asked for a data frame.
@@ -41,7 +41,7 @@ def _skip_pandas() -> None:
 
 def open_quickly(workspace: str, run: str | None) -> "Run":
     """Open a run for a command that needs no pandas. Call this before importing the queries."""
-    _skip_pandas()
+    skip_pandas()
     return open_workspace(workspace).run(run)
 
 
@@ -82,7 +82,7 @@ def print_answer(answer: "Answer", as_json: bool) -> None:
 
 def print_results(run: "Run", stage: str | None) -> None:
     """Print the tables that close a run, and the command that writes its report."""
-    _skip_pandas()
+    skip_pandas()
     from adnoun.core.console import log
     from adnoun.core.urls import redact
     from adnoun.report.summary import summary
@@ -114,7 +114,7 @@ def print_concordance(found: "Concordance") -> None:
     documents = [name if len(name) <= _NAME_WIDTH else "…" + name[1 - _NAME_WIDTH :] for name in names]
     widest = max(map(len, documents))
     starts = [
-        f"{each.year or '':>4}  {document:<{widest}}  " + (f"{each.label:<12}" if each.label else "")
+        f"{each.year or '':>4}  {document:<{widest}}  " + (f"{each.shown_label:<12}" if each.label else "")
         for each, document in zip(found.examples, documents, strict=True)
     ]
     indent = max(map(len, starts))

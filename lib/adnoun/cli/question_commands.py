@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from adnoun.cli.options import AsJson, NoveltyOption, RunOption, SetOption, WorkspaceOption
-from adnoun.cli.printing import open_quickly, print_answer, print_concordance
-from adnoun.queries.opening import DEFAULT_WORKSPACE
+from adnoun.cli.options import AsJson, Force, NoveltyOption, RunOption, SetOption, WorkspaceOption
+from adnoun.cli.printing import open_quickly, print_answer, print_concordance, skip_pandas
+from adnoun.core.errors import UserError
+from adnoun.queries.opening import DEFAULT_WORKSPACE, run_if_any
 
 
 def predict(
@@ -50,23 +51,30 @@ def explain(
 
 
 def history(
-    word: Annotated[str, typer.Argument(help="An adjective or a noun.")],
-    noun: Annotated[str | None, typer.Argument(help="With it, the first word makes a phrase.")] = None,
+    words: Annotated[list[str], typer.Argument(help="An adjective, a noun, or any phrase.")],
+    label: Annotated[
+        bool, typer.Option("--label", help="Have the encoder read a sample of the phrase's uses now.")
+    ] = False,
     top: Annotated[int, typer.Option(min=1, help="How many of a period's new partners to list.")] = 8,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     run: RunOption = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show a phrase's counts, or a word's partners, over time."""
+    """Show a phrase's counts and figurative share, or a word's partners, over time."""
     opened = open_quickly(workspace, run)
-    from adnoun.queries.history import history
+    from adnoun.core.console import log
+    from adnoun.queries.history import PhraseHistory, history
+    from adnoun.queries.run_labeller import encoder_name
 
-    print_answer(history(opened, word, noun, top=top), as_json)
+    print_answer(found := history(opened, *words, top=top, label=label), as_json)
+    if isinstance(found, PhraseHistory) and not found.usage and not as_json and encoder_name(opened):
+        log.print("\nThe idiom study did not take this phrase. For its figurative share, add --label.")
 
 
 def examples(
     phrase: Annotated[list[str], typer.Argument(help="One word or more, in any inflection.")],
     limit: Annotated[int, typer.Option(min=0, help="How many, the earliest first. 0 for all.")] = 20,
+    label: Annotated[bool, typer.Option("--label", help="Have the encoder label every use shown.")] = False,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     run: RunOption = None,
     as_json: AsJson = False,
@@ -75,7 +83,7 @@ def examples(
     opened = open_quickly(workspace, run)
     from adnoun.queries.examples import examples
 
-    found = examples(opened, " ".join(phrase), limit)
+    found = examples(opened, " ".join(phrase), limit, label=label)
     if as_json:
         print_answer(found, as_json)
     else:
@@ -83,8 +91,10 @@ def examples(
 
 
 def senses(
-    word: Annotated[list[str], typer.Argument(help="A word of a studied phrase, or the phrase.")],
+    word: Annotated[list[str], typer.Argument(help="A word of the corpus, or a studied phrase.")],
     sentences: Annotated[bool, typer.Option("--sentences", help="Also each sentence's sense.")] = False,
+    sentence: Annotated[str | None, typer.Option(help="Give this sentence of yours its sense.")] = None,
+    clda: Annotated[bool, typer.Option("--clda", help="Show LDA's senses, which CLDA uses.")] = False,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     run: RunOption = None,
     as_json: AsJson = False,
@@ -93,18 +103,60 @@ def senses(
     opened = open_quickly(workspace, run)
     from adnoun.queries.senses import senses
 
-    print_answer(senses(opened, " ".join(word), sentences=sentences), as_json)
+    print_answer(senses(opened, " ".join(word), sentences=sentences, sentence=sentence, clda=clda), as_json)
 
 
 def detect(
-    phrase: Annotated[str, typer.Argument(help='A studied phrase, in quotes: "red tape".')],
-    sentence: Annotated[str, typer.Argument(help="A sentence that holds it, in quotes.")],
-    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    phrase: Annotated[str | None, typer.Argument(help='Any phrase, in quotes: "spill the beans".')] = None,
+    sentence: Annotated[str | None, typer.Argument(help="A sentence that holds it, in quotes.")] = None,
+    file: Annotated[str | None, typer.Option(help="A table with the columns phrase and sentence.")] = None,
+    output: Annotated[
+        str | None,
+        typer.Option(help="Where to write it, with literal and label: .csv, .tsv, .parquet, .jsonl."),
+    ] = None,
+    encoding: Annotated[str, typer.Option(help="Of --file.")] = "utf-8",
+    force: Force = False,
+    english: Annotated[bool, typer.Option("--english", help="Take every sentence for English.")] = False,
+    encoder: Annotated[str | None, typer.Option(help="A folder with the default encoder.")] = None,
+    no_run: Annotated[
+        bool, typer.Option("--no-run", help="Use the encoder alone, and no workspace.")
+    ] = False,
+    workspace: Annotated[
+        str | None,
+        typer.Option(
+            "--workspace",
+            "-w",
+            envvar="ADNOUN_WORKSPACE",
+            help="A workspace whose evidence to use, or a settings file that names it.",
+            show_default=f"{DEFAULT_WORKSPACE}, if it exists",
+        ),
+    ] = None,
     run: RunOption = None,
     as_json: AsJson = False,
 ) -> None:
-    """Say whether a sentence uses a phrase literally."""
-    opened = open_quickly(workspace, run)
+    """Say whether a sentence, or each in a table, uses a phrase literally."""
+    skip_pandas()
     from adnoun.queries.detect import detect
 
-    print_answer(detect(opened, phrase, sentence), as_json)
+    opened = None if no_run else run_if_any(workspace, run)
+    if phrase is not None and sentence is not None and not (file or output):
+        print_answer(detect(opened, phrase, sentence, encoder=encoder, english=english), as_json)
+    elif file and output and phrase is None:
+        from adnoun.queries.detect_table import detect_table
+
+        written = detect_table(
+            opened,
+            file,
+            output,
+            encoding=encoding,
+            encoder=encoder,
+            english=english,
+            force=force,
+            conf=workspace,
+        )
+        print_answer(written, as_json)
+    else:
+        raise UserError(
+            'Give a phrase and a sentence, each in quotes: adnoun detect "red tape" "We must cut red tape." '
+            "For a table, give --file IN and --output OUT instead."
+        )

@@ -44,7 +44,7 @@ def chart(
         str,
         typer.Argument(
             help="by-model, by-period, by-frequency, bandwidths, coverage, idioms, literal, surprise, "
-            "spread ADJECTIVE, history ADJECTIVE NOUN or senses WORD."
+            "spread ADJECTIVE, history PHRASE, figurative PHRASE or senses WORD."
         ),
     ],
     rest: Annotated[

@@ -4,21 +4,23 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from adnoun.core.accidents import explaining_os_errors
 from adnoun.core.errors import UserError
 from adnoun.core.urls import redact
 from adnoun.core.words import normalise
 from adnoun.io import files
-from adnoun.io.delimited import RowFormat, read_rows, split_row
+from adnoun.io.delimited import MAX_ROW_CHARACTERS, RowFormat, read_rows, split_row
 
 if TYPE_CHECKING:
-    from pyarrow.parquet import FileMetaData
+    from pyarrow.parquet import FileMetaData, ParquetFile
 
 SEPARATORS = "\t,;|"
 HEADER_WITHIN_LINES = 100
@@ -47,8 +49,7 @@ def read_table(
     `one_line_cells` says that the wanted cells hold no line breaks, so that an unclosed quote in
     one is text. `keep_integers` leaves Parquet's integer columns as they are.
     """
-    if _has_suffix(uri, _WORKBOOKS):
-        raise UserError(f"{redact(uri)} is a workbook. Save the sheet as CSV (UTF-8).")
+    refuse_workbook(uri)
     if is_parquet(uri):
         batches = _read_parquet(uri, required, optional, keep_others, keep_integers)
     else:
@@ -77,8 +78,47 @@ def read_words(uri: str, encoding: str = "utf-8") -> list[str]:
     return list(words)
 
 
+def json_records(uri: str, encoding: str = "utf-8") -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each object of a JSON Lines file, with the number of its line."""
+    with files.open_text(uri, encoding) as stream:
+        for number, line in enumerate(iter(lambda: stream.readline(MAX_ROW_CHARACTERS), ""), 1):
+            if not line.strip():
+                continue
+            try:
+                record = json.loads(line, strict=False)
+                if "\\ud" in line.lower():  # perhaps half an emoji, which no file can hold
+                    record = json.loads(json.dumps(record, ensure_ascii=False).encode(errors="replace"))
+            except (ValueError, RecursionError):
+                record = None
+            if not isinstance(record, dict):
+                raise UserError(f"{place(uri, number)}: expected one JSON object on each line.")
+            yield number, record
+
+
+def refuse_workbook(uri: str) -> None:
+    if _has_suffix(uri, _WORKBOOKS):
+        raise UserError(f"{redact(uri)} is a workbook. Save the sheet as CSV (UTF-8).")
+
+
 def is_parquet(uri: str) -> bool:
     return _has_suffix(uri, (".parquet", ".parq", ".pq"))
+
+
+def is_json_lines(uri: str) -> bool:
+    packings = ("", ".gz", ".bz2", ".xz", ".zip")
+    return _has_suffix(uri, tuple(kind + end for kind in (".jsonl", ".ndjson", ".json") for end in packings))
+
+
+@contextmanager
+def open_parquet(uri: str) -> Iterator["ParquetFile"]:
+    import pyarrow.parquet as pq
+
+    filesystem, path = files.filesystem(uri)
+    with explaining_os_errors(f"Cannot read {uri}"), filesystem.open(path, "rb") as stream:
+        try:
+            yield pq.ParquetFile(stream)
+        except pa.ArrowException as error:
+            raise UserError(f"{redact(uri)} is not a whole Parquet file: {error}") from error
 
 
 def rows_a_batch(parquet: "FileMetaData") -> int:
@@ -107,8 +147,12 @@ def _missing(header: Sequence[str], required: Sequence[str]) -> list[str]:
     return [name for name in required if column_key(name) not in keys]
 
 
-def _positions(
-    where: str, header: Sequence[str], required: Sequence[str], optional: Sequence[str], keep_others: bool
+def column_positions(
+    where: str,
+    header: Sequence[str],
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    keep_others: bool = False,
 ) -> dict[str, int]:
     """Each column to keep, and its position in the header."""
     if missing := _missing(header, required):
@@ -132,7 +176,7 @@ def _positions(
     return positions
 
 
-def _find_header(stream: IO[str], required: Sequence[str]) -> tuple[int, str, list[str]]:
+def find_header(stream: IO[str], required: Sequence[str]) -> tuple[int, str, list[str]]:
     """The line number, separator and cells of the header, or of the line most like one."""
     best: tuple[int, str, list[str]] = (1, SEPARATORS[0], [])
     best_fit = (-len(required), 0)
@@ -157,8 +201,8 @@ def _read_text(
     one_line_cells: bool,
 ) -> Iterator[pa.RecordBatch]:
     with files.open_text(uri, encoding) as stream:
-        line, separator, header = _find_header(stream, required)
-        columns = _positions(place(uri, line), header, required, optional, keep_others)
+        line, separator, header = find_header(stream, required)
+        columns = column_positions(place(uri, line), header, required, optional, keep_others)
         needed = 1 + max((columns[name] for name in required), default=0)
         layout = RowFormat(redact(uri), separator, len(header), columns, needed, one_line_cells)
         for rows in read_rows(stream, layout, line + 1):
@@ -168,21 +212,14 @@ def _read_text(
 def _read_parquet(
     uri: str, required: Sequence[str], optional: Sequence[str], keep_others: bool, keep_integers: bool
 ) -> Iterator[pa.RecordBatch]:
-    import pyarrow.parquet as pq
-
-    filesystem, path = files.filesystem(uri)
-    with filesystem.open(path, "rb") as stream:
-        try:
-            parquet = pq.ParquetFile(stream)
-            header = parquet.schema_arrow.names
-            positions = _positions(redact(uri), header, required, optional, keep_others)
-            row, kept = 1, [header[at] for at in positions.values()]
-            for batch in parquet.iter_batches(rows_a_batch(parquet.metadata), columns=kept):
-                columns = {name: _as_text(batch[header[at]], keep_integers) for name, at in positions.items()}
-                yield pa.record_batch(columns | {"line": pa.arange(row, row + len(batch))})
-                row += len(batch)
-        except pa.ArrowException as error:
-            raise UserError(f"{redact(uri)} is not a whole Parquet file: {error}") from error
+    with open_parquet(uri) as parquet:
+        header = parquet.schema_arrow.names
+        positions = column_positions(redact(uri), header, required, optional, keep_others)
+        row, kept = 1, [header[at] for at in positions.values()]
+        for batch in parquet.iter_batches(rows_a_batch(parquet.metadata), columns=kept):
+            columns = {name: _as_text(batch[header[at]], keep_integers) for name, at in positions.items()}
+            yield pa.record_batch(columns | {"line": pa.arange(row, row + len(batch))})
+            row += len(batch)
 
 
 def _as_text(column: pa.Array, keep_integers: bool) -> pa.Array:
@@ -207,9 +244,13 @@ def _may_hold_spaces(column: pa.Array) -> bool:
 def _tidied(batch: pa.RecordBatch) -> pa.RecordBatch:
     """Trim the cells and drop the rows that have nothing in them."""
     columns = [pc.utf8_trim_whitespace(c) if _may_hold_spaces(c) else c for c in batch.columns]
-    batch = pa.RecordBatch.from_arrays(columns, schema=batch.schema)
+    return filled_rows(pa.RecordBatch.from_arrays(columns, schema=batch.schema))
+
+
+def filled_rows(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """The rows that have something in them besides the last column, `line`."""
     filled = pa.repeat(False, len(batch))
-    for column in columns[:-1]:
+    for column in batch.columns[:-1]:
         if column.type != pa.string():
             return batch
         filled = pc.or_(filled, pc.binary_length(column).cast(pa.bool_()))

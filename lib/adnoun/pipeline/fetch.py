@@ -13,6 +13,7 @@ from adnoun.core.urls import is_remote, is_web, redact
 from adnoun.core.wording import indented
 from adnoun.corpus import corenlp
 from adnoun.counts.vocabulary import wordnet
+from adnoun.encoder.models import DEFAULT_ENCODER, converted_folder, prepare_encoder
 from adnoun.io import jars
 from adnoun.io.cache import cache_folder, fetched_path
 from adnoun.io.web.downloads import download
@@ -20,12 +21,14 @@ from adnoun.io.web.retries import RetryPolicy
 from adnoun.io.web.transfer import Unreachable
 from adnoun.ngrams.sources import survey
 from adnoun.settings import Settings
+from adnoun.settings.idioms import NO_ENCODER
+from adnoun.settings.language import ENGLISH
 
 _CONNECTIONS = 4
 
 
 def fetch_study(settings: Settings) -> dict[str, bool]:
-    """Put the study's URLs, WordNet and Delta's jars into the cache. Says of each URL whether it was new.
+    """Put the study's URLs, WordNet, encoder and jars into the cache. Says of each URL whether it was new.
 
     Files in an object store stay there: a cluster reads them as it reads its workspace.
     """
@@ -45,7 +48,29 @@ def fetch_study(settings: Settings) -> dict[str, bool]:
         )
     if settings.vocabulary == "wordnet":
         wordnet(settings.counts.wordnet)
+    if encoder := _encoder_of(settings):
+        fetched |= _fetch_encoder(encoder)
     return fetched
+
+
+def fetch_defaults() -> dict[str, bool]:
+    """Put Delta's jars and the default encoder into the cache: all that English texts and `detect` need."""
+    jars.delta_jars()
+    return _fetch_encoder(DEFAULT_ENCODER)
+
+
+def _encoder_of(settings: Settings) -> str | None:
+    """Texts whose language the settings do not state may turn out to be English."""
+    named = settings.idioms.encoder
+    if not settings.corpus.sources or "idioms" in settings.skip or named == NO_ENCODER:
+        return None
+    return named or (DEFAULT_ENCODER if settings.language in (None, ENGLISH) else None)
+
+
+def _fetch_encoder(model: str) -> dict[str, bool]:
+    is_new = not converted_folder(model).exists()
+    prepare_encoder(model)
+    return {model: is_new}
 
 
 def _require_room(sizes: dict[str, int | None]) -> None:

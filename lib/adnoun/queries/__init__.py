@@ -2,6 +2,8 @@
 
 predict, explain, spread, history   questions about the chaining study and the counts
 examples, senses, detect            questions about the texts and the idiom study
+detector, detect_table              labelling any sentence, or a table of them, with or without a run
+figurative_history, run_labeller    a phrase's figurative share over time; a run's way of labelling
 answer, spelling                    what all answers share; from a typed word to the stored one
 opening, run_contents, sql          opening a workspace; reading a run's facts, vectors and tables
 """

@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, product
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from adnoun.core.errors import UserError
 from adnoun.core.wording import counted
+from adnoun.core.words import tidy_phrase
 from adnoun.queries.answer import Answer, Listing
 from adnoun.queries.inflections import corpus_lemmas
-from adnoun.queries.run_contents import has, require_step
-from adnoun.queries.spelling import in_any_form, readings, text_readings, typed, unknown, vocabulary
+from adnoun.queries.run_contents import require_step
+from adnoun.queries.run_labeller import encoder_name, labeller_with_encoder, studied_as
+from adnoun.queries.spelling import readings, text_readings, typed, unknown
 from adnoun.queries.sql import Row, rows, select
 from adnoun.settings.language import ENGLISH
 from adnoun.workspace import Run
@@ -23,11 +26,15 @@ _SHOWN = ["sentence_id", "document", "position", "year", "text"]
 _ORDER = [(name, "ascending") for name in ("year", "document", "position", "start")]
 _SENTENCES_AT_ONCE = 20_000
 _MOST_SPELLINGS = 256
+_LABELS_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
 class Example:
-    """One occurrence, at `text[start:end]`. `literal` and `label` are None unless it was judged."""
+    """One occurrence, at `text[start:end]`. `literal` and `label` are None unless it was judged.
+
+    `by_encoder` is whether an encoder read it. It is None if the run has no encoder.
+    """
 
     sentence_id: int
     document: str
@@ -37,6 +44,12 @@ class Example:
     end: int
     literal: float | None = None
     label: str | None = None
+    by_encoder: bool | None = None
+
+    @property
+    def shown_label(self) -> str:
+        """The label, with a star if the run's encoder did not read this use."""
+        return (self.label or "") + "*" * (self.by_encoder is False)
 
     def parts(self, width: int | None = None) -> tuple[str, str, str]:
         """Before the phrase, the phrase, and after it, each on one line and cut to `width` characters."""
@@ -60,20 +73,23 @@ class Concordance(Answer):
     @property
     def title(self) -> str:
         shown = f"; the first {len(self.examples):,}" if len(self.examples) < self.total else ""
-        return f"“{self.phrase}” occurs {counted(self.total, 'time')}{shown}"
+        unread = any(each.by_encoder is False for each in self.examples)
+        star = ". * Not read by the encoder, so mostly the phrase's usual label; --label reads it." * unread
+        return f"“{self.phrase}” occurs {counted(self.total, 'time')}{shown}{star}"
 
     def listings(self) -> list[Listing]:
         labelled = any(each.label for each in self.examples)
         table = [
             {"year": str(each.year or ""), "document": each.document}
             | {"sentence": "{}[{}]{}".format(*each.parts(60))}
-            | ({"label": each.label} if labelled else {})
+            | ({"label": each.shown_label} if labelled else {})
             for each in self.examples
         ]
         return [Listing(self.title, table)]
 
 
-def examples(run: Run, phrase: str, limit: int | None = 20) -> Concordance:
+def examples(run: Run, phrase: str, limit: int | None = 20, *, label: bool = False) -> Concordance:
+    """The earliest uses of a word or phrase. With `label`, the encoder reads those that it has not read."""
     from adnoun.corpus.tokens import tokenise
 
     require_step(run, "corpus")
@@ -85,23 +101,43 @@ def examples(run: Run, phrase: str, limit: int | None = 20) -> Concordance:
         found = _concordance(run, " ".join(words[::-1]), words[::-1], limit)
     if not found:
         raise _not_found_error(run, phrase, words)
-    return found
+    return _with_labels(run, found) if label else found
+
+
+def _with_labels(run: Run, found: Concordance) -> Concordance:
+    if " " not in tidy_phrase(found.phrase):
+        raise UserError("Only a phrase of two words or more has labels. For one word, use `adnoun senses`.")
+    labeller, uses = labeller_with_encoder(run), list(found.examples)
+    phrase = studied_as(run, found.phrase) or tidy_phrase(found.phrase)
+    unread = [place for place, use in enumerate(uses) if not use.by_encoder]
+    for first in range(0, len(unread), _LABELS_AT_ONCE):
+        places = unread[first : first + _LABELS_AT_ONCE]
+        table = pa.Table.from_pylist([vars(uses[place]) | {"phrase": phrase} for place in places])
+        for place, row in zip(places, labeller.label_usages(table).to_pylist(), strict=True):
+            uses[place] = replace(uses[place], literal=row["literal"], label=row["label"], by_encoder=True)
+    return replace(found, examples=uses)
 
 
 def _concordance(run: Run, phrase: str, words: list[str], limit: int | None) -> Concordance | None:
+    from adnoun.corpus.phrase_variants import content_words
     from adnoun.corpus.phrases import PhraseFinder
 
     language = texts_language(run.outputs)
     spellings = [phrase, phrase.replace(" ", "-")]
-    if language == ENGLISH:
+    if language == ENGLISH and len(phrase.split()) > 2:
+        # The first may be a verb, in a form that only the finder knows.
+        content = content_words(phrase)
+        forms = [list(readings(word, "NOUN", "VERB")) for word in content[1:] or content]
+    elif language == ENGLISH:
         forms = [[word] for word in words[:-1]] + [list(readings(word, "NOUN")) for word in words[-1:]]
     else:
         # Every word may inflect. The finder matches a token by its lemma, so it is given the lemmas too.
-        forms = [list(dict.fromkeys([word, corpus_lemmas(run, word)[0]])) for word in words]
+        classes = [("ADJ",), ("NOUN",), ()] if len(words) > 1 else [()]
+        forms = [sorted({word, *(corpus_lemmas(run, word, *tags)[0] for tags in classes)}) for word in words]
         spellings += map(" ".join, islice(product(*forms), _MOST_SPELLINGS))
     finder, total, kept = PhraseFinder(spellings, language), 0, []
     condition, values = _rough_filter(forms)
-    query = f"select {', '.join(_SHOWN)}, tokens, lemmas, starts from sentences where {condition}"
+    query = f"select {', '.join(_SHOWN)}, tokens, lemmas, tags, starts from sentences where {condition}"
     for sentences in _in_large_batches(run.sql("sentences", query, **values)):
         # Several spellings may match one place.
         found = finder.find(sentences).group_by(["row", "start", "end"], use_threads=False).aggregate([])
@@ -113,7 +149,7 @@ def _concordance(run: Run, phrase: str, words: list[str], limit: int | None) -> 
     if not total:
         return None
     first = pa.concat_tables(kept).sort_by(_ORDER)[: limit or None].drop_columns("position").to_pylist()
-    judged = _judgements(run, phrase, language)
+    judged = _judgements(run, phrase, [row["sentence_id"] for row in first])
     shown = [Example(**row, **judged.get((row["sentence_id"], row["start"]), {})) for row in first]
     return Concordance(phrase, total, shown)
 
@@ -146,15 +182,18 @@ def _in_large_batches(batches: pa.RecordBatchReader) -> Iterator[pa.Table]:
         yield pa.Table.from_batches(waiting).combine_chunks()
 
 
-def _judgements(run: Run, phrase: str, language: str) -> dict[tuple[int, int], Row]:
-    if not has(run, "idioms"):
+def _judgements(run: Run, phrase: str, ids: list[int]) -> dict[tuple[int, int], Row]:
+    """What `usages` says of the phrase in these sentences, by sentence and by its place in the whole."""
+    if not (name := studied_as(run, phrase)):
         return {}
-    if language != ENGLISH:
-        phrase = in_any_form(run, phrase, vocabulary(run, "phrase", "phrases")) or phrase
-    query = "select sentence_id, start, literal, label from usages where phrase = {phrase}"
-    return {
-        (row.pop("sentence_id"), row.pop("start")): row for row in rows(run, "usages", query, phrase=phrase)
-    }
+    is_new, has_encoder = "idiom_method" in run.keys, encoder_name(run)
+    query = (
+        f"""select sentence_id, start {'+ "offset"' * is_new} as start, literal, label, """
+        f"{'encoder_literal is not null' if has_encoder else 'null'} as by_encoder "
+        "from usages where phrase = {phrase} and sentence_id between {first} and {last}"
+    )
+    found = rows(run, "usages", query, phrase=name, first=min(ids), last=max(ids))
+    return {(row.pop("sentence_id"), row.pop("start")): row for row in found}
 
 
 def _not_found_error(run: Run, phrase: str, words: list[str]) -> Exception:

@@ -1,16 +1,22 @@
-"""A phrase's counts by year, and a word's new partners by period."""
+"""A phrase's counts and figurative share over time, and a word's new partners by period."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
-from adnoun.core.errors import UserError
+from adnoun.core.errors import NotEnoughData, UserError
 from adnoun.core.wording import counted
-from adnoun.queries.answer import Answer, Listing, period_name
+from adnoun.core.words import tidy_phrase
+from adnoun.queries.answer import Answer, Listing, PairAnswer, period_name
+from adnoun.queries.examples import examples
+from adnoun.queries.figurative_history import FigurativeHistory, history_on_request, stored_history
+from adnoun.queries.phrase_forms import counted_pair, written_phrase
 from adnoun.queries.run_contents import has, load_facts, period_of, require_step
-from adnoun.queries.senses import SenseShare, sense_shares
-from adnoun.queries.spelling import ROLES, counted_word, in_counts, typed, unknown, vocabulary
+from adnoun.queries.run_labeller import encoder_name, studied_as
+from adnoun.queries.senses import METHODS, SenseShare, sense_shares
+from adnoun.queries.spelling import ROLES, in_counts, typed, unknown, vocabulary
 from adnoun.queries.sql import rows, select
 from adnoun.workspace import Run
 from adnoun.workspace.facts import CountsFacts
@@ -18,34 +24,42 @@ from adnoun.workspace.facts import CountsFacts
 
 @dataclass(frozen=True)
 class YearCount:
-    """A phrase's count in one year. `per_million_words` is None if the corpus's size is unknown."""
+    """A phrase's count in one year. A rate is None if the corpus's size is unknown, or for no pair."""
 
     year: int
     count: int
     per_million_words: float | None
-    per_million_pairs: float
+    per_million_pairs: float | None
 
 
 @dataclass(frozen=True)
-class PhraseHistory(Answer):
-    """A phrase's total `count`, and its count in each of the `years` in which it occurs."""
+class PhraseHistory(PairAnswer):
+    """A phrase's total `count`, and its count in each of the `years` in which it occurs.
 
-    adjective: str
-    noun: str
+    `adjective` and `noun` are None unless the counts hold it as a pair. `usage` is its figurative share over
+    time, and None if its uses were not labelled.
+    """
+
+    adjective: str | None
+    noun: str | None
     first_year: int
     count: int
     years: list[YearCount]
+    phrase: str
+    usage: FigurativeHistory | None = None
 
     def listings(self) -> list[Listing]:
         has_totals = any(year.per_million_words is not None for year in self.years)
         table = [
             {"year": str(year.year), "count": year.count}
             | ({"per million words": year.per_million_words} if has_totals else {})
-            | {"per million pairs": year.per_million_pairs}
+            | ({"per million pairs": year.per_million_pairs} if self.noun else {})
             for year in self.years
         ]
-        title = f"“{self.adjective} {self.noun}” is first attested in {self.first_year}"
-        return [Listing(f"{title}, and occurs {counted(self.count, 'time')} in this corpus", table)]
+        title = f"“{self.phrase}” is first attested in {self.first_year}"
+        how = " as an adjective and its noun" if self.noun and self.usage else ""
+        counts = Listing(f"{title}, and occurs {counted(self.count, 'time')}{how} in this corpus", table)
+        return [counts, *(self.usage.listings() if self.usage else ())]
 
 
 @dataclass(frozen=True)
@@ -84,30 +98,69 @@ class WordHistory(Answer):
             start = {"period": period_name(each.period, self.period_length), "sentences": each.sentences}
             by_period.setdefault(each.period, start)[each.name] = each.share
         if by_period:
-            listings.append(Listing(f"The shares of the senses of “{self.word}”", list(by_period.values())))
+            title = f"The shares of the senses of “{self.word}”, found by {METHODS[self.senses[0].method]}"
+            listings.append(Listing(title, list(by_period.values())))
         return listings
 
 
-def history(run: Run, word: str, noun: str | None = None, *, top: int = 8) -> PhraseHistory | WordHistory:
-    """The history of a phrase, given as one argument or as two, or else of a word."""
-    words = typed(word).split() if noun is None else [word, noun]
-    return phrase_history(run, *words) if len(words) == 2 else word_history(run, word, top)
+def history(run: Run, *words: str | None, top: int = 8, label: bool = False) -> PhraseHistory | WordHistory:
+    """The history of a phrase, given as one argument or word by word, or else of a word."""
+    name = typed(" ".join(word for word in words if word is not None))
+    if " " in name:
+        return phrase_history(run, name, label)
+    is_phrase = label or ("-" in name and studied_as(run, name))
+    return phrase_history(run, tidy_phrase(name), label) if is_phrase else word_history(run, name, top)
 
 
-def phrase_history(run: Run, adjective: str, noun: str) -> PhraseHistory:
+def phrase_history(run: Run, phrase: str, label: bool = False) -> PhraseHistory:
+    """With `label`, the encoder now reads a sample of the uses. It also does if the run has nothing else."""
+    studied = studied_as(run, phrase)
+    usage = stored_history(run, studied) if studied and not label else None
+    pair, refusal = None, None
+    if len(phrase.split()) == 2:
+        try:
+            pair = pair_history(run, *phrase.split())
+        except UserError as error:
+            refusal = error
+    if pair and not label:
+        return replace(pair, usage=usage)
+    if usage:
+        query = "select year, count(*) as count from usages where phrase = {phrase} group by year"
+        years = {row["year"]: row["count"] for row in rows(run, "usages", query, phrase=studied)}
+    else:
+        try:
+            uses = examples(run, studied or phrase, None).examples
+        except UserError as error:
+            raise refusal or error from None
+        years = Counter(use.year for use in uses)
+        if label or encoder_name(run):
+            usage = history_on_request(run, studied or tidy_phrase(phrase), uses)
+    if pair:
+        return replace(pair, usage=usage)
+    if not (dated := sorted(year for year in years if year is not None)):
+        raise NotEnoughData(f"No use of “{phrase}” has a date. `adnoun examples` lists them.")
+    counts = [YearCount(year, years[year], None, None) for year in dated]
+    return PhraseHistory(
+        None, None, dated[0], sum(map(years.__getitem__, dated)), counts, studied or phrase, usage
+    )
+
+
+def pair_history(run: Run, first: str, second: str) -> PhraseHistory:
+    """The counts of an adjective with a noun."""
     totals = dict(load_facts(run, CountsFacts).years)
-    adjective, noun = counted_word(run, adjective, "adjective"), counted_word(run, noun, "noun")
+    adjective, noun = counted_pair(run, first, second)
     query = "select * from counts where adjective = {adjective} and noun = {noun} order by year"
     years = [
         YearCount(row["year"], row["count"], row.get("per_million"), row["count"] * 1e6 / totals[row["year"]])
         for row in rows(run, "counts", query, adjective=adjective, noun=noun)
     ]
+    phrase = written_phrase(run, adjective, noun)
     if not years:
         raise UserError(
-            f"The counts have both words, but never “{adjective} {noun}”. "
+            f"The counts have both words, but never “{phrase}”. "
             f"`adnoun history {noun}` lists the noun's adjectives."
         )
-    return PhraseHistory(adjective, noun, years[0].year, sum(year.count for year in years), years)
+    return PhraseHistory(adjective, noun, years[0].year, sum(year.count for year in years), years, phrase)
 
 
 def word_history(run: Run, word: str, top: int) -> WordHistory:

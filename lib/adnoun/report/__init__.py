@@ -6,5 +6,6 @@ chaining_charts, word_charts, spread_map   drawing the charts
 chart, label_fitting                       the class `Chart` and the shared look; making labels fit
 page, templates/                           the HTML report
 guess_table, idiom_table                   the data of its two searchable tables
+idiom_history                              its section on idioms through time
 paper_comparison, provenance               its sections on the published figures, and on the inputs
 """

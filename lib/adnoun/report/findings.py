@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from adnoun.core.wording import counted, in_words
 from adnoun.queries.answer import during
 from adnoun.queries.run_contents import ChainingView, has, load_facts
+from adnoun.queries.run_labeller import encoder_name
 from adnoun.queries.sql import Row, rows, whole
+from adnoun.report.idiom_history import history_finding
 from adnoun.workspace import Run
 from adnoun.workspace.facts import CorpusFacts, CountsFacts, EmbedFacts, IdiomFacts, SurpriseFacts
 
@@ -187,11 +189,13 @@ def _idioms(run: Run) -> Iterator[tuple[str, str]]:
         f"Of {counted(totals.phrases, 'phrase')} {'found' if totals.discovered else 'listed'}, "
         f"{len(ranked):,} could be ranked."
     )
+    history = [said] if (said := history_finding(run)) else []
     if not ends:
         yield (
             "There is no ranking of idioms.",
             f"{among} A phrase needs {run.settings.idioms.min_sentences} sentences.",
         )
+        yield from history
         return
     least = f"The least literal {'phrases are' if ends > 1 else 'phrase is'} {in_words(ranked[:ends])}."
     detail = f"{among} The most literal: {in_words(ranked[::-1][:ends])}."
@@ -202,14 +206,20 @@ def _idioms(run: Run) -> Iterator[tuple[str, str]]:
             "No phrase is clearly an idiom.",
             f"Every interval reaches the literal half of the scale. {least} {detail}",
         )
-    if measures := [said for row in whole(run, "idiom_scores") if (said := _agreement(row))]:
+    yield from history
+    if measures := [each for row in whole(run, "idiom_scores") if (each := _agreement(row))]:
         yield "Against the judgements given.", " ".join(measures)
     if has(run, "surprise") and (row := surprise_of_best(run)):
         yield _surprise(row)
     checked = "" if "idiom_scores" in run.keys else " No ratings or labels were given to check it against."
+    source = (
+        f"by the encoder {name} and from this corpus"
+        if (name := encoder_name(run))
+        else "from this corpus alone"
+    )
     yield (
         "How far to trust this.",
-        f"The ranking is a model’s, made from this corpus alone.{checked} It is relative: a corpus without "
+        f"The ranking is a model’s, made {source}.{checked} It is relative: a corpus without "
         "idioms still has a least literal phrase, and a fixed term can look like an idiom.",
     )
 

@@ -4,7 +4,8 @@ from collections import defaultdict
 from typing import Any
 
 from adnoun.queries.examples import Example
-from adnoun.queries.spelling import readings
+from adnoun.queries.run_labeller import encoder_name
+from adnoun.queries.spelling import in_any_form
 from adnoun.queries.sql import Row, rows
 from adnoun.workspace import Run
 
@@ -38,11 +39,12 @@ def _entry(row: Row) -> Row:
 
 
 def _extremes(run: Run, phrases: list[str]) -> dict[str, Row]:
-    """Each phrase's most idiomatic and most literal sentences, none of them twice."""
+    """Each phrase's most idiomatic and most literal sentences: none twice, and none left unread."""
+    read = "and encoder_literal is not null" if encoder_name(run) else ""
     query = (
         'select * from (select phrase, sentence_id, document, year, text, start, "end", literal, label, '
         "row_number() over (partition by phrase order by literal, sentence_id, start) as place, "
-        "count(*) over (partition by phrase) as total from usages where phrase in {phrases}) "
+        f"count(*) over (partition by phrase) as total from usages where phrase in {{phrases}} {read}) "
         f"where place <= {SENTENCES} or place > total - {SENTENCES} order by place"
     )
     found: dict[str, Row] = defaultdict(lambda: {"idiomatic": [], "literal": []})
@@ -64,6 +66,6 @@ def _senses(run: Run, phrases: list[str]) -> dict[str, list[Any]]:
         known[row["word"]].append([round(row["share"], 2), ", ".join(row["top_words"][:_TOP_WORDS])])
     found = {phrase: known[phrase] for phrase in phrases if phrase in known}
     for word in (word for phrase in phrases for word in phrase.split()):
-        if form := next((form for form in readings(word, "NOUN") if form in known), None):
+        if form := in_any_form(run, word, known):
             found[word] = known[form]
     return found

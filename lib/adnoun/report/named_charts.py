@@ -25,7 +25,8 @@ CHARTS: dict[str, tuple[Callable[..., Chart], tuple[str, ...] | None]] = {
     "bandwidths": (chaining_charts.bandwidths, None),
     "coverage": (chaining_charts.period_sizes, None),
     "spread": (lambda run, adjective: spread_map(spread(run, adjective)), ("ADJECTIVE",)),
-    "history": (word_charts.phrase_counts, ("ADJECTIVE", "NOUN")),
+    "history": (word_charts.phrase_counts, ("PHRASE",)),
+    "figurative": (word_charts.figurative_share, ("PHRASE",)),
     "idioms": (word_charts.idiom_ranking, ()),
     "literal": (lambda run: word_charts.idiom_ranking(run, literal=True), ()),
     "surprise": (word_charts.surprise, ()),
@@ -47,7 +48,7 @@ def chart(
         guess = did_you_mean(key, CHARTS)
         raise UserError(f"There is no chart {name}.{guess} The charts are: {', '.join(CHARTS)}.")
     draw, wanted = CHARTS[key]
-    given = " ".join(words).split() if key == "history" else words
+    given = [" ".join(words)] if words and wanted == ("PHRASE",) else words
     if len(given) != len(wanted or ()):
         raise UserError(f"The chart {key} takes {' '.join(wanted or ()) or 'no word'}.")
     if wanted is not None and (set or novelty):

@@ -18,11 +18,13 @@ from adnoun.core.urls import is_remote
 from adnoun.io.saving import refuse_folder, save
 from adnoun.queries.answer import Listing
 from adnoun.queries.run_contents import ChainingView, has, load_facts
-from adnoun.queries.senses import sense_shares
+from adnoun.queries.run_labeller import encoder_name
+from adnoun.queries.senses import ENCODER, LDA, sense_shares
 from adnoun.queries.spread import Spread, spread
 from adnoun.queries.sql import whole
 from adnoun.report.findings import findings, scope
 from adnoun.report.guess_table import GuessTable, guess_table
+from adnoun.report.idiom_history import charted_phrases, history_listings
 from adnoun.report.idiom_table import idiom_table
 from adnoun.report.paper_comparison import beside_the_paper
 from adnoun.report.provenance import provenance
@@ -115,13 +117,21 @@ def _idioms(run: Run, table: dict[str, Any]) -> dict[str, Any]:
     ends = (False, True) if facts.ranked > charts.ENDS else (False,)
     draws = [partial(charts.idiom_ranking, run, literal) for literal in ends]
     words = table["phrases"][0]["phrase"].split() if facts.ranked else []
-    dated = (word for word in words[::-1] if len({each.period for each in sense_shares(run, word)}) > 1)
+    # Senses that are not stored would have to be found now.
+    stored = ENCODER if encoder_name(run) else LDA
+    periods = (
+        {each.period for each in sense_shares(run, word) if each.method == stored} for word in words[::-1]
+    )
+    dated = (word for word, own in zip(words[::-1], periods, strict=True) if len(own) > 1)
     draws += [partial(charts.senses_over_time, run, word) for word in islice(dated, 1)]
     draws.insert(2, partial(charts.surprise, run))
     scores = whole(run, "idiom_scores")
     return {
         "table": table,
         "facts": facts,
+        "encoder": encoder_name(run),
+        "history": history_listings(run),
+        "history_charts": [_drawn(charts.figurative_share(run, phrase)) for phrase in charted_phrases(run)],
         "charts": list(map(_drawn, _possible(draws))),
         "tables": [Listing("Agreement with the judgements given", scores)] if scores else [],
     }

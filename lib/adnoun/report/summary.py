@@ -4,6 +4,7 @@ from adnoun.core.wording import counted
 from adnoun.pipeline.plan import STAGES
 from adnoun.queries.answer import Listing, period_range
 from adnoun.queries.run_contents import ChainingView, has, load_facts
+from adnoun.queries.run_labeller import encoder_name
 from adnoun.queries.sql import Row, rows
 from adnoun.report.findings import has_few_hits
 from adnoun.workspace import Run
@@ -97,4 +98,5 @@ def _least_literal(run: Run) -> Listing:
         for row in rows(run, "phrases", query, last=_PHRASES)
     ]
     ranked = f"{totals.ranked:,} of {counted(totals.phrases, 'phrase')} ranked"
+    ranked += f" with the encoder {name}" if (name := encoder_name(run)) else " from the corpus alone"
     return Listing(f"Idioms: {ranked}{', the least literal first' if table else ''}", table)

@@ -5,14 +5,27 @@ from dataclasses import asdict
 
 from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
-from adnoun.core.errors import NotEnoughData
+from adnoun.core.errors import NotEnoughData, UserError
+from adnoun.queries.figurative_history import stored_history
 from adnoun.queries.history import phrase_history
 from adnoun.queries.run_contents import load_facts
-from adnoun.queries.senses import sense_shares
+from adnoun.queries.run_labeller import studied_as
+from adnoun.queries.senses import METHODS, shares_by_period
 from adnoun.queries.senses import senses as senses_of
+from adnoun.queries.spelling import typed
 from adnoun.queries.sql import rows
 from adnoun.report.chaining_charts import period_axis
-from adnoun.report.chart import COLOURS, Chart, canvas, column, legend, legend_canvas, row_canvas, styled
+from adnoun.report.chart import (
+    COLOURS,
+    MUTED,
+    Chart,
+    canvas,
+    column,
+    legend,
+    legend_canvas,
+    row_canvas,
+    styled,
+)
 from adnoun.report.findings import surprise_of_best
 from adnoun.workspace import Run
 from adnoun.workspace.facts import CountsFacts, IdiomFacts
@@ -39,24 +52,58 @@ def idiom_ranking(run: Run, literal: bool = False) -> Chart:
 
 
 @styled()
-def phrase_counts(run: Run, adjective: str, noun: str) -> Chart:
-    history = phrase_history(run, adjective, noun)
+def phrase_counts(run: Run, phrase: str) -> Chart:
+    if " " not in (phrase := typed(phrase)):
+        raise UserError("The chart history takes ADJECTIVE NOUN, or any other phrase.")
+    history = phrase_history(run, phrase)
     data = list(map(asdict, history.years))
-    unit = "words" if all(row["per_million_words"] is not None for row in data) else "pairs"
-    first, last = (pick(year for year, _ in load_facts(run, CountsFacts).years) for pick in (min, max))
+    measures = {
+        "per_million_words": "Per million words",
+        "per_million_pairs": "Per million pairs",
+        "count": "Uses",
+    }
+    measure = next(name for name in measures if all(row[name] is not None for row in data))
+    counted = load_facts(run, CountsFacts).years if history.noun else [(row["year"], 0) for row in data]
+    first, last = (pick(year for year, _ in counted) for pick in (min, max))
     figure, axes = canvas(left=0.85)
     width = min(8, max(1, 270 / (last - first + 2)))
-    axes.vlines(column(data, "year"), 0, column(data, f"per_million_{unit}"), COLOURS[0], linewidth=width)
-    axes.set(xlim=(first - 1, last + 1), ylim=(0, None), xlabel="Year", ylabel=f"Per million {unit}")
+    axes.vlines(column(data, "year"), 0, column(data, measure), COLOURS[0], linewidth=width)
+    axes.set(xlim=(first - 1, last + 1), ylim=(0, None), xlabel="Year", ylabel=measures[measure])
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-    title = f"“{history.adjective} {history.noun}” by year"
+    title = f"“{history.phrase}” by year"
     return Chart("history", title, f"First attested in {history.first_year}.", figure, data)
 
 
 @styled()
+def figurative_share(run: Run, phrase: str) -> Chart:
+    """A chart of a phrase's figurative share by period. The encoder reads a phrase that was not studied."""
+    name = studied_as(run, phrase)
+    usage = stored_history(run, name) if name else phrase_history(run, typed(phrase), label=True).usage
+    name = name or typed(phrase)
+    if usage is None:
+        raise NotEnoughData(f"No use of “{name}” has a date.")
+    data, length = list(map(asdict, usage.periods)), usage.period_length
+    figure, axes = canvas()
+    for evidence, shade, fill in (("enough", COLOURS[1], COLOURS[1]), ("little", "#9ca3af", "white")):
+        own = [row for row in data if row["evidence"] == evidence]
+        periods = column(own, "period")
+        axes.vlines(periods, column(own, "low"), column(own, "high"), shade, linewidth=2, alpha=0.45)
+        axes.scatter(periods, column(own, "figurative"), 32, fill, edgecolors=shade, zorder=3, clip_on=False)
+    if usage.change.changed and usage.change.turn is not None:
+        axes.axvline(usage.change.turn - length / 2, color=MUTED, linestyle=":", linewidth=1.2)
+    axes.set(ylim=(-0.02, 1.02), xlabel="Period", ylabel="Figurative share of its uses")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    period_axis(axes, [row["period"] for row in data], length)
+    hollow = " A hollow point has too little evidence." * any(row["evidence"] == "little" for row in data)
+    caption = f"With 95% intervals.{hollow} {usage.change.in_words(length)}"
+    return Chart("figurative", f"Figurative uses of “{name}”", caption, figure, data)
+
+
+@styled()
 def senses_over_time(run: Run, word: str) -> Chart:
-    name = senses_of(run, word).word
-    data = list(map(asdict, sense_shares(run, name)))
+    found = senses_of(run, word, sentences=True)
+    name, uses = found.word, [(each.year, each.sense) for each in found.sentences]
+    data = list(map(asdict, shares_by_period(run, found, uses)))
     if not data:
         raise NotEnoughData(f"Senses over time need a single word in dated texts, which “{name}” is not.")
     names = list(dict.fromkeys(row["name"] for row in data))
@@ -68,7 +115,10 @@ def senses_over_time(run: Run, word: str) -> Chart:
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     period_axis(axes, [row["period"] for row in data], run.settings.chaining.period_length)
     legend(axes, columns=1)
-    caption = "Each sense is named by its top words. The data gives each period’s number of sentences."
+    caption = (
+        f"The senses were found by {METHODS[found.method]}, and are named by their top words. The data gives "
+        "each period’s number of sentences."
+    )
     return Chart("senses", f"The senses of “{name}” over time", caption, figure, data)
 
 
