@@ -87,7 +87,7 @@ def outline(settings: Settings, stage: str | None = None) -> list[Step]:
         steps += _chaining_steps(settings, stage)
     if settings.corpus.sources and "idioms" not in settings.skip:
         optional = not settings.names("idioms") and stage != "idioms"
-        steps.append(_step("idioms", ("corpus",), settings.idioms, optional=optional))
+        steps.append(_idioms_step(settings, optional))
         if settings.counts_texts and "chaining" not in settings.skip:
             steps.append(Step("surprise", ("counts", "embed", "chain", "idioms"), optional=True))
     return steps
@@ -160,6 +160,17 @@ def _corpus_step(settings: Settings) -> Step:
     return Step(
         "corpus", (), described, lambda: _with_content_ids(corpus_files(settings) + tagger_files(corpus))
     )
+
+
+def _idioms_step(settings: Settings, optional: bool) -> Step:
+    from adnoun.idioms.method import encoder_version
+
+    try:
+        encoder = encoder_version(settings.idioms)
+    except UserError:  # `status` must work without the encoder's folder, and a run has asked for it already
+        encoder = []
+    described = _without_paths(settings.idioms) | {"encoder": encoder}
+    return Step("idioms", ("corpus",), described, partial(_files_at, settings.idioms.locations()), optional)
 
 
 def _ingest_inputs(settings: Settings) -> list[InputFile]:

@@ -9,13 +9,17 @@ from typing import TYPE_CHECKING
 from adnoun.core.console import log
 from adnoun.core.errors import NotEnoughData
 from adnoun.core.urls import is_remote
+from adnoun.idioms.method import prepare_for
 from adnoun.pipeline.plan import REVISIONS, Step, is_brief, plan, wanted
 from adnoun.pipeline.reuse import StoredOutputs
 from adnoun.settings import Settings
+from adnoun.settings.idioms import NO_ENCODER
+from adnoun.settings.language import ENGLISH
 from adnoun.spark.engine import Engine
 from adnoun.spark.session import explain_failure
 from adnoun.stages.job import Job
 from adnoun.workspace import Output, Run, Workspace
+from adnoun.workspace.languages import texts_language
 from adnoun.workspace.lease import Lease
 from adnoun.workspace.records import now
 from adnoun.workspace.workspace import OUTPUTS, RUNS
@@ -36,6 +40,10 @@ def run_study(
     """
     steps = plan(settings, stage)
     chosen = wanted(steps, stage)
+    if "idioms" in chosen and settings.idioms.encoder not in (None, NO_ENCODER):
+        # The revision of an encoder that the user names is known only once it is here.
+        prepare_for(settings.idioms, settings.language or ENGLISH)
+        steps = plan(settings, stage)
     workspace = Workspace(settings.workspace, create=True)
     with Lease(workspace.store) as lease:
         for ledger in (RUNS, OUTPUTS):  # a user's own table of that name stops the run before its work
@@ -45,6 +53,8 @@ def run_study(
             for step in steps:
                 if step.name in chosen:
                     run.bring_up_to_date(step, engine)
+                if step.name == "corpus" and "idioms" in chosen:
+                    run.require_encoder(steps)
         return run.publish(steps)
 
 
@@ -80,6 +90,11 @@ class _UnpublishedRun:
                     raise explained from None
                 raise
         self.outputs[step.name] = output
+
+    def require_encoder(self, steps: list[Step]) -> None:
+        """Get the encoder, or stop, as soon as the texts' language shows that the idiom study needs it."""
+        if not any(step.name == "idioms" and self.stored.current(step, self.outputs) for step in steps):
+            prepare_for(self.settings.idioms, texts_language(self.outputs))
 
     def publish(self, steps: list[Step]) -> Run:
         """Add the run to the workspace and return it, or return the latest run if that is the same."""

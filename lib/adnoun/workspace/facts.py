@@ -145,6 +145,9 @@ class IdiomFacts(StepFacts):
     words: int
     unsettled: int
     embeddings: bool
+    language: str = "en"
+    # The name, revision, layers and digest of the encoder, if the study had one.
+    encoder: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)
