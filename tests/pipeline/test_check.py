@@ -12,6 +12,7 @@ from adnoun.pipeline.run import run_study
 from adnoun.queries.check import check_study
 from adnoun.settings import load_settings
 from adnoun.spark.engine import Engine
+from support.corpora import with_spacy_model
 
 TEXTS = '[corpus]\nsources = ["texts"]\n'
 FRENCH = (
@@ -89,6 +90,12 @@ def test_few_pairs_pass_if_the_user_says_so_or_in_a_small_part_of_the_corpus(tmp
     assert "a.txt, give almost no adjective-noun pairs" in texts.cautions[-1]
 
 
+def test_undated_texts_stop_only_a_study_that_asks_for_chaining(tmp_path):
+    assert check_study(settings_for(tmp_path, {"texts/a.txt": "A red door."})).texts.pairs == 1
+    with pytest.raises(UserError, match="No document has a year"):
+        check_study(settings_for(tmp_path, {}, TEXTS + "[chaining]\n"))
+
+
 def test_counts_are_shown_and_their_faults_stop(tmp_path):
     table = "adjective,noun,year,count\nred,door,1850,2\nred,door,1900,3\nold,mill,1870,4\n"
     toml = '[counts]\nsources = ["a.csv"]\n'
@@ -122,10 +129,6 @@ def test_only_the_key_for_other_languages_follows_the_installed_models(tmp_path,
     settings = settings_for(tmp_path, {"texts/a.txt": "A mill."})
     key = plan(settings)[0].key({})
     before = tagger_identity.with_installed_models(key)
-    installed = tmp_path / "site/fr_core_news_sm-3.8.0.dist-info"
-    installed.mkdir(parents=True)
-    (installed / "METADATA").write_text("Name: fr_core_news_sm\nVersion: 3.8.0\n")
-    (installed / "entry_points.txt").write_text("[spacy_models]\nfr_core_news_sm = fr_core_news_sm\n")
-    monkeypatch.syspath_prepend(installed.parent)
+    monkeypatch.syspath_prepend(with_spacy_model(tmp_path / "site", "fr_core_news_sm"))
     assert plan(settings)[0].key({}) == key
     assert tagger_identity.with_installed_models(key) != before

@@ -7,6 +7,7 @@ import tarfile
 import pytest
 
 from adnoun.core.errors import UserError
+from support.corpora import with_spacy_model
 
 LONG = "The weary travellers came to the town by the river before the sun had set behind the hills."
 LETTER = "A bitter frost came to the valley. It killed the vines. We lost them all."
@@ -129,6 +130,18 @@ def test_text_with_almost_no_pairs_stops_the_run(study, tmp_path):
     (tmp_path / "texts/log.txt").write_text("\n".join(f"We sailed on day {day}." for day in range(300)))
     with pytest.raises(UserError, match=r"log\.txt, give almost no adjective-noun pairs: 0 in 1,800 tokens"):
         study(tmp_path, SETTINGS, stage="corpus")
+
+
+def test_a_corpus_with_foreign_raw_text_is_current_until_a_model_is_installed(study, tmp_path, monkeypatch):
+    (tmp_path / "texts").mkdir()
+    french = "La vieille maison était au bord de la rivière, et personne ne voulait y entrer la nuit. " * 5
+    records = [*({"text": f"{LONG} Day {day}."} for day in range(30)), {"text": french}]
+    (tmp_path / "texts/a.jsonl").write_text("\n".join(map(json.dumps, records)))
+    first = study(tmp_path, SETTINGS, stage="corpus")
+    assert "in another language: 1." in " ".join(first.outputs["corpus"].notes)
+    assert study(tmp_path, SETTINGS, stage="corpus").id == first.id
+    monkeypatch.syspath_prepend(with_spacy_model(tmp_path / "site", "de_core_news_sm"))
+    assert study(tmp_path, SETTINGS, stage="corpus").id != first.id
 
 
 def test_surface_forms_with_reprints_leave_the_first_study_whole(study, folder, run):

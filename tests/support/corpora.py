@@ -38,3 +38,12 @@ def read_corpus(path, counts=None, forms="lemma", language=None, adjective_posit
 
 def pairs_of(rows):
     return [f"{pair['adjective']} {pair['noun']}" for row in rows for pair in row["pairs"]]
+
+
+def with_spacy_model(folder, name):
+    """A folder for sys.path, in which a model of this name is registered as installed."""
+    installed = folder / f"{name}-3.8.0.dist-info"
+    installed.mkdir(parents=True)
+    (installed / "METADATA").write_text(f"Name: {name}\nVersion: 3.8.0\n")
+    (installed / "entry_points.txt").write_text(f"[spacy_models]\n{name} = {name}\n")
+    return folder

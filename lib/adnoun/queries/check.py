@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 
 from adnoun.core.errors import NotEnoughData
 from adnoun.core.wording import counted
+from adnoun.counts.languages import refuse_other_texts
 from adnoun.pipeline.check.counts import CheckedCounts, check_counts
 from adnoun.pipeline.check.texts import CheckedTexts, check_texts
 from adnoun.pipeline.plan import outline
@@ -30,13 +31,22 @@ def check_study(settings: Settings) -> StudyCheck:
     for name in (name for name in steps if name not in ("corpus", "ingest")):
         steps[name].list_inputs()  # a missing list of words or file of vectors raises here
     texts = check_texts(settings) if settings.corpus.sources else None
-    needs_years = not settings.counts.sources and not steps["counts"].optional
-    if needs_years and texts and texts.is_all_read and all(dated.first is None for dated in texts.years):
+    counts = check_counts(settings) if settings.counts.sources else None
+    # Where the settings do not ask for the chaining study, a run only skips it.
+    if texts and settings.counts_texts and not steps["counts"].optional:
+        _refuse_unfit_for_chaining(texts, counts)
+    return StudyCheck(texts, counts)
+
+
+def _refuse_unfit_for_chaining(texts: CheckedTexts, counts: CheckedCounts | None) -> None:
+    if texts.is_whole:
+        commonest = max(texts.languages, key=texts.languages.__getitem__)
+        refuse_other_texts(texts.languages, (counts and counts.language) or commonest)
+    if not counts and texts.is_all_read and all(dated.first is None for dated in texts.years):
         raise NotEnoughData(
             "No document has a year, and the chaining study needs years. Put them in the files' names, "
             "or in a table with the columns file and year (corpus.metadata)."
         )
-    return StudyCheck(texts, check_counts(settings) if settings.counts.sources else None)
 
 
 def _of_texts(texts: CheckedTexts) -> list[Listing]:
