@@ -33,6 +33,7 @@ def commands(folder: Path, out: Path) -> list[tuple[str, list[str], float | None
         "examples, a misspelt phrase": ["examples", "fiscal yaer"],
         "senses": ["senses", "debt"],
         "detect": ["detect", "public debt", "The public debt was paid in full."],
+        "detect --no-run": ["detect", "public debt", "The public debt was paid in full.", "--no-run"],
         "status": ["status"],
         "runs": ["runs"],
         "export scores": ["export", "scores", str(out / "scores.csv")],

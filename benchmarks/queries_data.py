@@ -27,7 +27,7 @@ WORDS = "words.json"
 
 def generate(folder: Path, scale: float) -> None:
     """Also writes WORDS: the commonest adjective and noun, which are the slowest to ask about."""
-    run = adnoun.run(DEMO, workspace=folder, chaining={"years": [1800, 1999]}).run
+    run = adnoun.run(DEMO, workspace=folder, chaining={"years": [1800, 1999]}, idioms={"words": ["debt"]}).run
     random = np.random.default_rng(0)
     nouns, adjectives = (_words(random, int(size * scale)) for size in (NOUNS, ADJECTIVES))
     # Frequency has nothing to do with the alphabet.

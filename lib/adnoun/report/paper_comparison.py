@@ -83,6 +83,8 @@ def _departures(view: ChainingView, redrawn: list[str]) -> Iterator[str]:
     yield f"The paper uses the HistWords vectors. Ours: {vectors.description}"
     if settings.vocabulary != "wordnet":
         yield "The paper keeps WordNet’s nouns and adjectives. This run’s counts.vocabulary is not “wordnet”."
+    if settings.counts.names == "drop":
+        yield "The paper keeps names such as “New York”, and this run drops them."
     if settings.forms != "surface":
         yield "The paper counts words as printed, and this run counts lemmas."
     if found.threshold != 2:
