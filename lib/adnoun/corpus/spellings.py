@@ -9,7 +9,7 @@ from itertools import product
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun.core.words import plain, without_ae_oe
+from adnoun.core.words import plain, usual_ligatures, without_ae_oe
 from adnoun.corpus.lexicon import commonest_tags
 from adnoun.corpus.tokens import Tokens
 from adnoun.corpus.word_classes import CLASS_OF_WORD, abilities
@@ -25,7 +25,6 @@ _MODERN_LETTER = {"vv": "w", "v": "u", "u": "v", "i": "j"}
 _MOST_OLD_LETTERS = 5
 # How the Penn tags of the function words start, which the dictionary lacks.
 _SMALL_TAGS = ("IN", "PR", "RB", "WR", "WP", "WD", "CD")
-_FRENCH_OE = re.compile(r"oe(?=u|il)")
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class Speller:
             if self.language == ENGLISH:
                 spelled[at] = _mended(without_ae_oe(bare)) if self.mends else without_ae_oe(bare)
             else:
-                spelled[at] = _FRENCH_OE.sub("œ", bare) if self.language == "fr" else bare
+                spelled[at] = usual_ligatures(bare, self.language)
             if self.variants and (standard := self._standard(bare) or self._standard(spelled[at])):
                 spelled[at] = _cased_like(bare, standard)
         return spelled
