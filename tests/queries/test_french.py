@@ -44,6 +44,7 @@ def write_shards(folder):
     shards = {
         "ma": {"maison_NOUN blanche_ADJ": 50, "maiſon_NOUN blanche_ADJ": 5, "maisons_NOUN noires_ADJ": 9},
         "bl": {"blanche_ADJ maison_NOUN": 2, "blanche_ADJ main_NOUN": 8},
+        "co": {"coeur_NOUN pur_ADJ": 3, "cœur_NOUN pur_ADJ": 4},
         "pe": {"petite_ADJ fille_NOUN": 70, "petite_ADJ Fadette_NOUN": 6},
     }
     for key, counts in shards.items():
@@ -110,6 +111,7 @@ def test_a_concordance_has_every_inflection_once(novels, typed):
 def test_both_orders_are_summed_over_the_shards(shards):
     assert as_counts(shards.arrow("counts")) == {
         ("blanche", "maison", 1900): 57,
+        ("pur", "cœur", 1900): 7,
         ("noires", "maisons", 1900): 9,
         ("blanche", "main", 1900): 8,
         ("petite", "fille", 1900): 70,
@@ -118,7 +120,8 @@ def test_both_orders_are_summed_over_the_shards(shards):
     assert "maiſon" in shards.arrow("pairs")["noun"].to_pylist()
     assert "Names count as nouns" in (notes := " ".join(shards.notes))
     assert "found in the noun's shard" in notes
-    for phrase in ("maison blanche", "blanche main", "petite fille"):
+    assert counted_pair(shards, "coeur", "pur") == ("pur", "cœur")
+    for phrase in ("maison blanche", "cœur pur", "blanche main", "petite fille"):
         assert written_phrase(shards, *counted_pair(shards, *phrase.split()[::-1])) == phrase
 
 

@@ -18,6 +18,7 @@ _TYPOGRAPHY = re.compile(f"[{INVISIBLE}{_LETTER_SHAPES}{''.join(_OTHER_SHAPES)}]
 _IS_INVISIBLE = re.compile(f"[{INVISIBLE}]")
 # In the scripts from Arabic to Sinhala, the zero-width joiner and non-joiner are part of the spelling.
 _SPELLS_WITH_JOINERS = re.compile("[\u0600-\u0dff][\u200c\u200d]")
+_FRENCH_OE = re.compile(r"oe(?=u|il)")
 
 
 def plain(text: str) -> str:
@@ -37,6 +38,13 @@ def _plain_character(found: re.Match[str]) -> str:
 def without_ae_oe(word: str) -> str:
     """The word with æ and œ written out. They are ligatures in English, but letters in Danish."""
     return word.replace("æ", "ae").replace("œ", "oe").replace("Æ", "Ae").replace("Œ", "Oe")
+
+
+def usual_ligatures(word: str, language: str) -> str:
+    """The word with æ and œ as its language is counted: written out in English, and joined in French."""
+    if language == "en":
+        return without_ae_oe(word)
+    return _FRENCH_OE.sub("œ", word) if language == "fr" else word
 
 
 def normalise(word: str) -> str:

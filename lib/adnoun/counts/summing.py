@@ -9,14 +9,16 @@ import pyarrow.compute as pc
 
 from adnoun.core.pair_batches import SCHEMA
 from adnoun.core.ragged import ranks
-from adnoun.core.words import normalise
+from adnoun.core.words import normalise, usual_ligatures
 from adnoun.counts.vocabulary import Vocabulary
+from adnoun.settings.language import ENGLISH
 
 
 @dataclass(frozen=True)
 class PairFilter:
     vocabulary: Vocabulary
     lemmatise: bool
+    language: str
 
     def kept(self, pairs: pa.RecordBatch) -> pa.RecordBatch:
         """The dated rows whose words, normalised and as lemmas if asked, are in the vocabulary."""
@@ -26,13 +28,13 @@ class PairFilter:
 
     def _forms(self, words: pa.Array, tag: str, allowed: frozenset[str] | None) -> pa.Array:
         """Each word's form, or null where the vocabulary lacks it. Python sees each distinct word once."""
-        is_plain = not pc.ascii_is_printable(words).false_count
+        is_plain = self.language == ENGLISH and not pc.ascii_is_printable(words).false_count
         if allowed is None and not self.lemmatise and is_plain:
             return words
         encoded = words.dictionary_encode()
         forms = encoded.dictionary.to_pylist()
         if not is_plain:
-            forms = list(map(normalise, forms))
+            forms = [usual_ligatures(normalise(form), self.language) for form in forms]
         if self.lemmatise:
             from adnoun.corpus.lemmas import lemma
 

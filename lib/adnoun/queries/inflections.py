@@ -3,9 +3,10 @@
 from collections import Counter
 from functools import lru_cache
 
-from adnoun.core.words import normalise
+from adnoun.core.words import normalise, usual_ligatures, without_ae_oe
 from adnoun.queries.sql import Row, rows
 from adnoun.workspace import Run
+from adnoun.workspace.languages import texts_language
 
 
 def corpus_lemmas(run: Run, word: str, *tags: str) -> list[str]:
@@ -13,6 +14,7 @@ def corpus_lemmas(run: Run, word: str, *tags: str) -> list[str]:
 
     The commonest comes first, since a tagger now and then leaves "maisons" as a lemma of its own.
     """
+    word = usual_ligatures(word, texts_language(run.outputs))
     times: Counter[str] = Counter()
     for use in _uses(run, word):
         if use["lemma"] and (not tags or use["tag"] in tags):
@@ -34,7 +36,12 @@ def _uses(run: Run, word: str) -> list[Row]:
     query = (
         "select token, lemma, tag, count(*) as times from ("
         "  select unnest(tokens) as token, unnest(lemmas) as lemma, unnest(tags) as tag from sentences"
-        "  where (array_has(lemmas, {word}) or strpos(lower(text), {word}) > 0) is true"
-        ") where lemma = {word} or lower(token) = {word} group by token, lemma, tag order by lemma"
+        f"  where (array_has(lemmas, {{word}}) or {in_text('word')}) is true"
+        ") where lemma = {word} or lower(token) in {spellings} group by token, lemma, tag order by lemma"
     )
-    return rows(run, "sentences", query, word=word)
+    return rows(run, "sentences", query, word=word, spellings={word, without_ae_oe(word)})
+
+
+def in_text(name: str) -> str:
+    """A rough test in SQL for a sentence that holds the query's value of this name, with or without œ."""
+    return f"strpos(replace(lower(text), 'œ', 'oe'), replace({{{name}}}, 'œ', 'oe')) > 0"

@@ -5,8 +5,9 @@ from functools import lru_cache
 from itertools import product
 
 from adnoun.core.errors import UserError
-from adnoun.core.words import normalise
-from adnoun.queries.spelling import count_readings, counted_word, in_counts, typed
+from adnoun.core.words import normalise, without_ae_oe
+from adnoun.queries.inflections import in_text
+from adnoun.queries.spelling import ROLES, count_readings, counted_word, in_counts, typed
 from adnoun.queries.sql import Row, rows
 from adnoun.settings.language import ENGLISH, usual_position
 from adnoun.workspace import Run
@@ -102,10 +103,11 @@ def _in_shards(run: Run, adjective: str, noun: str = "") -> Counter[tuple[str, b
     if "ingest" not in run.outputs or not _has_column(run, "pairs", "noun_first"):
         return Counter()
     query = (
-        "select noun_first, sum(count) as count from pairs where adjective = {adjective} "
-        f"{'and noun = {noun}' if noun else ''} and noun_first is not null group by noun_first"
+        "select noun_first, sum(count) as count from pairs where adjective in {adjectives} "
+        f"{'and noun in {nouns}' if noun else ''} and noun_first is not null group by noun_first"
     )
-    found = rows(run, "pairs", query, adjective=adjective, noun=noun)
+    adjectives, nouns = ({word, without_ae_oe(word)} for word in (adjective, noun))
+    found = rows(run, "pairs", query, adjectives=adjectives, nouns=nouns)
     return Counter({(_joined(adjective, noun, r["noun_first"]), r["noun_first"]): r["count"] for r in found})
 
 
@@ -114,10 +116,10 @@ def _in_texts(run: Run, adjective: str, noun: str) -> Counter[tuple[str, bool]]:
     if not _has_column(run, "sentences", "noun_first"):
         return Counter()
     is_surface = run.settings.forms == "surface"
-    has = "strpos(lower(text), {%s}) > 0" if is_surface else "array_has(lemmas, {%s})"
+    tests = (in_text(role) if is_surface else f"array_has(lemmas, {{{role}}})" for role in ROLES)
     query = (
         "select tokens, lemmas, pairs, noun_first from sentences where noun_first is not null and "
-        f"({has % 'adjective'} and {has % 'noun'}) is true order by sentence_id limit {_SENTENCES}"
+        f"({' and '.join(tests)}) is true order by sentence_id limit {_SENTENCES}"
     )
     written: Counter[tuple[str, bool]] = Counter()
     for sentence in rows(run, "sentences", query, adjective=adjective, noun=noun):

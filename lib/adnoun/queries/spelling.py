@@ -1,10 +1,11 @@
 """From a word as the user typed it to the word in the tables, or to an error that suggests others."""
 
 from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 
 from adnoun.core.errors import UserError
 from adnoun.core.wording import did_you_mean
-from adnoun.core.words import normalise, tidy_phrase
+from adnoun.core.words import normalise, tidy_phrase, usual_ligatures
 from adnoun.queries.inflections import corpus_forms, corpus_lemmas
 from adnoun.queries.sql import rows, select
 from adnoun.settings.language import ENGLISH
@@ -42,11 +43,15 @@ def text_readings(run: Run, word: str, *tags: str) -> Iterable[str]:
 
 def count_readings(run: Run, word: str, role: str) -> Iterable[str]:
     """The forms under which the counts may hold this adjective or noun, likeliest first."""
-    if run.settings.forms == "surface":
-        return [typed(word)]
-    if counts_language(run.settings, run.outputs) == ENGLISH:
-        return readings(word, ROLES[role])
-    return corpus_lemmas(run, typed(word), ROLES[role])
+    language, tags = (
+        counts_language(run.settings, run.outputs),
+        [ROLES[role]] * (run.settings.forms == "lemma"),
+    )
+    spelt = usual_ligatures(typed(word), language)
+    if tags and language != ENGLISH:
+        return corpus_lemmas(run, spelt, *tags)
+    # Runs of release 0.1.0 kept ligatures as they were printed.
+    return chain([typed(word)] * (spelt != typed(word)), readings(spelt, *tags))
 
 
 def in_counts(run: Run, word: str, role: str) -> str | None:
@@ -54,6 +59,19 @@ def in_counts(run: Run, word: str, role: str) -> str | None:
     query = f"select 1 from counts where {role} = {{word}} limit 1"
     forms = count_readings(run, word, role)
     return next((form for form in forms if rows(run, "counts", query, word=form)), None)
+
+
+def counted_roles(run: Run, word: str) -> dict[str, str]:
+    """The word's spelling in the counts as an adjective and as a noun, where it is either.
+
+    Outside English only the word's commonest lemma counts: "belle" is far more often "beau" than a noun.
+    """
+    forms = {role: form for role in ROLES if (form := in_counts(run, word, role))}
+    if len(set(forms.values())) < 2 or texts_language(run.outputs) == ENGLISH:
+        return forms
+    lemmas = corpus_lemmas(run, typed(word), *ROLES.values())
+    commonest = next((lemma for lemma in lemmas if lemma in forms.values()), None)
+    return {role: form for role, form in forms.items() if commonest in (form, None)}
 
 
 def counted_word(run: Run, word: str, role: str) -> str:

@@ -38,7 +38,7 @@ def build(job: Job) -> None:
     # The corpus step writes its pairs in the study's forms; ingested ones are as they were printed.
     lemmatise = job.settings.forms == "lemma" and language == ENGLISH
     selections = {
-        step: PairFilter(vocabulary, lemmatise and step == "ingest")
+        step: PairFilter(vocabulary, lemmatise and step == "ingest", language)
         for step in job.upstream
         if job.tables(step).keys.get("pairs")
     }
