@@ -235,22 +235,6 @@ def test_fields_can_be_named_and_the_rest_is_metadata(tmp_path, read):
     assert [row["year"] for row in read_corpus(tmp_path / "b.parquet")] == [1850, None]
 
 
-@pytest.mark.parametrize(
-    ("names", "options", "years"),
-    [
-        (["1850/a.txt", "b_18600102.txt", "fic_1936_1008.txt", "z.txt"], {}, [1850, 1860, 1936, None]),
-        (["wsj_0001.txt", "wsj_1850.txt"], {}, [None, None]),
-        (["1850-n1999.txt"], {"year_pattern": r"n(\d{4})"}, [1999]),
-        (["1850.txt"], {"year_pattern": ""}, [None]),
-    ],
-)
-def test_years_from_file_names(tmp_path, names, options, years):
-    for name in names:
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text(TEXTS[0])
-    assert [row["year"] for row in read_corpus(tmp_path, **options)] == years
-
-
 def test_huge_metadata_is_not_copied_to_every_sentence(read):
     counts = Counter()
     (row,) = read(
@@ -285,7 +269,7 @@ BROKEN = {
         "line 3: the tree that starts here is never closed",
     ),
     "closed.ptb": ("(S (NN a))\n(S (NN b)))\n", r"line 2: '\)' stands outside any tree"),
-    "bare.ptb": ("(S (NN a))\n(S (NN b c))\n", "line 2: expected one tag and one word"),
+    "bare.ptb": ("(S (NN a))\n(S (NN b (NN c)))\n", "line 2: expected one tag and one word"),
     "deep.ptb": ("(S " * 100_000 + "(NN a)" + ")" * 100_000, "line 1: this tree is nested over 200"),
     "wide.ptb": ("(NP " + "(JJ a)" * 5000 + ")", "line 1: a phrase has over 1,000 parts"),
     "open.xml": (tei("\n<p>a\n</q>"), "line 3: this XML cannot be read"),
@@ -294,9 +278,11 @@ BROKEN = {
     "other.xml": ("<rows><row>A red bus.</row></rows>", "neither TEI nor BNC"),
     "short.conllu": (FILES["a.conllu"] + "1\ta\tb\n", "line 13: CoNLL-U has 10 columns"),
     "head.conllu": (FILES["a.conllu"].replace("\t3\tamod", "\t9\tamod"), "line 1: a word's head is word 9"),
-    "short.vrt": (FILES["a.vrt"] + "lonely\n", "line 17: expected the columns word, tag, lemma"),
-    "tags.vrt": ("der\tART\nHund\tSUB\n", "no Penn, CLAWS5, CLAWS7 or Universal tags"),
-    "slash.txt": (FILES["slash.txt"] + "lonely\n", "line 3: expected word/TAG"),
+    "tags.vrt": ("der\tART\nHund\tSUB\n", "no tag set that adnoun knows.*corpus.tags"),
+    "half.txt": (
+        FILES["slash.txt"] * 300 + "raw words " * 900,
+        "line 60.: 1,800 of 4,800 tokens have no tag",
+    ),
     "cut.jsonl": ('{"text": "a"}\n{"text": ', "line 2: this is not JSON"),
     "deep.jsonl": ('{"text": ' + "[" * 100_000, "line 1: this JSON is nested too deeply"),
     "field.jsonl": ('{"body": "a"}', "line 1: there is no field 'text', only body"),

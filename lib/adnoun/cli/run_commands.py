@@ -1,12 +1,12 @@
-"""The commands that run a study or one of its stages, or download its inputs ahead."""
+"""The commands that run a study or one of its stages, or check or download its inputs ahead."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from adnoun.cli.options import Conf, Overrides
-from adnoun.cli.printing import print_results, print_rows
+from adnoun.cli.options import AsJson, Conf, Overrides
+from adnoun.cli.printing import print_answer, print_results, print_rows
 
 if TYPE_CHECKING:
     from adnoun.settings import Settings
@@ -40,13 +40,27 @@ def stage_command(stage: str | None) -> Callable[..., None]:
     return command
 
 
-def fetch(conf: Conf, overrides: Overrides = None) -> None:
-    """Download a study's shards, vectors, WordNet and jars ahead, for machines that compute offline."""
-    from adnoun.io.cache import cache_folder
-    from adnoun.pipeline.fetch import fetch_study
+def check(conf: Conf, overrides: Overrides = None, as_json: AsJson = False) -> None:
+    """Show what adnoun makes of a sample of the sources, in seconds and before any heavy work."""
+    from adnoun.queries.check import check_study
     from adnoun.settings import load_settings
 
-    fetched = fetch_study(load_settings(conf, overrides or []))
+    print_answer(check_study(load_settings(conf, overrides or [])), as_json)
+
+
+def fetch(
+    conf: Annotated[
+        str | None,
+        typer.Argument(help="The study's settings. Without them: the default encoder and the jars."),
+    ] = None,
+    overrides: Overrides = None,
+) -> None:
+    """Download a study's shards, vectors, encoder and jars ahead, for machines that compute offline."""
+    from adnoun.io.cache import cache_folder
+    from adnoun.pipeline.fetch import fetch_defaults, fetch_study
+    from adnoun.settings import load_settings
+
+    fetched = fetch_study(load_settings(conf, overrides or [])) if conf else fetch_defaults()
     new = sum(fetched.values())
     print(f"Files fetched: {new:,}. Already there: {len(fetched) - new:,}. They are in {cache_folder()}.")
 
@@ -63,7 +77,8 @@ def _preview(settings: "Settings", stage: str | None) -> None:
     workspace, chosen = Workspace.existing(settings.workspace), wanted(plan(settings), stage)
     if "ingest" in chosen:
         read = workspace.outputs() if workspace else {}
-        listed, _ = without_identical(settings.counts, list_sources(settings.counts, REVISIONS["ingest"]))
+        named = list_sources(settings.counts, REVISIONS["ingest"], stated=settings)
+        listed, _ = without_identical(settings.counts, named)
         sources = survey(settings.counts, listed)
         unread = [source for source in sources if source.key not in read]
         print_rows([{"file": one.name, "bytes": one.size, "problem": one.problem or ""} for one in unread])

@@ -1,87 +1,138 @@
 """A corpus as blocks. Cutting a file is quick and sequential; its blocks are then parsed on any core."""
 
 import json
+import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from itertools import groupby
 from typing import Any
 
 import pyarrow as pa
 
-from adnoun.core import ragged
 from adnoun.core.errors import UserError
-from adnoun.corpus.annotation import from_tagged, too_long
 from adnoun.corpus.dating import Dating
-from adnoun.corpus.readers.formats import CUTTERS, PARSERS, detect
-from adnoun.corpus.records import PASSAGE_SIZE, Layout, LineError, Passage, Source
-from adnoun.corpus.sentences import split_sentences
+from adnoun.corpus.readers.formats import read_source
+from adnoun.corpus.records import PASSAGE_SIZE, Layout, LineError, Source
 from adnoun.corpus.sources import CorpusFile, open_sources
-from adnoun.io import files
-from adnoun.settings.corpus import CorpusSettings
 
+_UNDATED_NAMES = 10
+_PASSAGE_COST = 1000  # a passage, however short, takes about as long to cut as so many characters
+READ_IN_PART = "files read in part"
+_RAW_TEXT = Layout("text")
 MAX_METADATA = 4000  # characters
-_DOCUMENT = pa.schema({"document": pa.string(), "year": pa.int32(), "metadata": pa.string()})
-_BLOCK = pa.schema([*_DOCUMENT, ("line", pa.int64()), ("content", pa.string())])
+# `file` is the file's number in the corpus, `label` names it, and `format` is the format that it is in.
+DOCUMENT = pa.schema(
+    {
+        "document": pa.string(),
+        "year": pa.int32(),
+        "year_origin": pa.string(),
+        "language": pa.string(),
+        "metadata": pa.string(),
+        "file": pa.int32(),
+        "label": pa.string(),
+        "format": pa.string(),
+    }
+)
+_BLOCK = pa.schema([*DOCUMENT, ("line", pa.int64()), ("content", pa.string())])
 
 
 @contextmanager
-def _reading(label: str) -> Iterator[None]:
+def naming_file(label: str) -> Iterator[None]:
     try:
         yield
     except LineError as error:
         raise UserError(f"{label}, {error}") from None
 
 
-def cut_file(file: CorpusFile, dating: Dating, counts: Counter[str]) -> Iterator[pa.Table]:
-    """A file's blocks: passages of one format, with their documents' names, years and metadata."""
-    settings = dating.settings
-    for source in (sources := open_sources(file, settings, counts)):
+def cut_files(
+    numbered: Iterable[tuple[int, CorpusFile]],
+    dating: Dating,
+    counts: Counter[str],
+    enough: Callable[[str], float] = lambda _: math.inf,
+) -> Iterator[pa.Table]:
+    """The files' passages in order, as blocks of about half a megabyte that have one layout each.
+
+    Small files share a block. A row is a passage with the columns of `DOCUMENT`, and is the same
+    whichever files are cut together. A file is read up to the characters that are `enough` for its format.
+    """
+    # A parser is some hundred times slower than a tagger, so its share of the work is cut finer.
+    block_size = PASSAGE_SIZE // (64 if dating.settings.parser else 2)
+    rows: list[tuple[Any, ...]] = []
+    size, current = 0, _RAW_TEXT
+    for number, file in numbered:
+        for layout, row, length in _file_rows(number, file, dating, counts, enough):
+            if rows and layout is not current and layout != current:
+                yield _block(rows, current)
+                rows, size = [], 0
+            rows.append(row)
+            size, current = size + length, layout
+            if size >= block_size:
+                yield _block(rows, current)
+                rows, size = [], 0
+    if rows:
+        yield _block(rows, current)
+
+
+def _block(rows: list[tuple[Any, ...]], layout: Layout) -> pa.Table:
+    schema = _BLOCK.with_metadata({"layout": json.dumps(asdict(layout))})
+    return pa.table(list(map(list, zip(*rows, strict=True))), schema=schema)
+
+
+_Rows = Iterator[tuple[Layout, tuple[Any, ...], int]]
+
+
+def _file_rows(
+    number: int, file: CorpusFile, dating: Dating, counts: Counter[str], enough: Callable[[str], float]
+) -> _Rows:
+    for source in (sources := open_sources(file, dating.settings, counts)):
         try:
-            with _reading(source.label):
-                yield from _cut_source(source, dating, counts)
-        except UnicodeError:
-            if source.uri:
-                raise files.undecodable(source.uri, settings.encoding) from None
-            raise UserError(
-                f'{source.label} is not {settings.encoding} text. Set corpus.encoding, such as to "cp1252".'
-            ) from None
+            yield from _source_rows(number, source, dating, counts, enough)
+        except LineError as error:
+            raise UserError(f"{source.label}, {error}") from None
         except Exception as error:
             sources.throw(error)  # what opened the file knows what its read errors mean
 
 
-def _cut_source(source: Source, dating: Dating, counts: Counter[str]) -> Iterator[pa.Table]:
-    layout = detect(source, dating.settings)
+def _source_rows(
+    number: int, source: Source, dating: Dating, counts: Counter[str], enough: Callable[[str], float]
+) -> _Rows:
+    """Each row of `_BLOCK`, with its layout and size. A document in several passages is looked up once."""
+    layout, passages = read_source(source, dating.settings, counts)
     counts[f"files of format {layout.format}" + (f" with {layout.tagset} tags" if layout.tagset else "")] += 1
-    passages = (p for p in CUTTERS[layout.format](source, layout, dating.settings) if _has_text(p, counts))
-    # A parser is some hundred times slower than a tagger, so its share of the work is cut finer.
-    block_size = PASSAGE_SIZE // (64 if dating.settings.parser else 2)
-    for format_, run in groupby(passages, key=lambda passage: passage.format or layout.format):
-        about = {"label": source.label, "layout": json.dumps(asdict(layout) | {"format": format_})}
-        rows, size = [], 0
-        for row in _dated(run, source, dating, counts):
-            rows.append(row)
-            size += len(row["content"]) + len(row["metadata"])
-            if size >= block_size:
-                yield pa.Table.from_pylist(rows, _BLOCK.with_metadata(about))
-                rows, size = [], 0
-        if rows:
-            yield pa.Table.from_pylist(rows, _BLOCK.with_metadata(about))
-
-
-def _dated(
-    passages: Iterator[Passage], source: Source, dating: Dating, counts: Counter[str]
-) -> Iterator[dict[str, Any]]:
-    """Rows of `_BLOCK`. A document in several passages is looked up once."""
-    document: dict[str, Any] = {}
-    previous = None
+    previous, is_dated, left = None, False, enough(layout.format)
     for passage in passages:
-        if (identity := (passage.document, passage.date, passage.metadata)) != previous:
-            year, metadata = dating.describe(passage, source, counts)
-            as_json = _as_json(metadata, counts)
-            previous, document = identity, {"document": passage.document, "year": year, "metadata": as_json}
-        yield document | {"line": passage.line, "content": passage.content}
+        if left <= 0:
+            counts[READ_IN_PART] += 1
+            break
+        if not passage.content or passage.content.isspace():
+            if layout.format in ("jsonl", "table"):
+                counts["records without text"] += 1
+            continue
+        if (identity := (passage.document, passage.date, passage.language, passage.metadata)) != previous:
+            year, origin, language, metadata = dating.describe(passage, source, counts)
+            as_json = _as_json(metadata, counts) if metadata else "{}"
+            document = (
+                passage.document,
+                year,
+                origin,
+                language,
+                as_json,
+                number,
+                source.label,
+                layout.format,
+            )
+            previous, is_dated = identity, is_dated or year is not None
+        is_raw = (passage.format or layout.format) == "text"
+        size = len(passage.content) + len(as_json)
+        yield _RAW_TEXT if is_raw else layout, (*document, passage.line, passage.content), size
+        left -= size + _PASSAGE_COST
+    if previous is None:
+        counts["files without text"] += 1
+    elif not is_dated:
+        counts["undated files"] += 1
+        if counts["undated files"] <= _UNDATED_NAMES:
+            counts[f"undated file {source.path}"] += 1
 
 
 def _as_json(metadata: dict[str, Any], counts: Counter[str]) -> str:
@@ -97,43 +148,3 @@ def _as_json(metadata: dict[str, Any], counts: Counter[str]) -> str:
             kept[name] = metadata[name]
     counts["long metadata fields"] += len(metadata) - len(kept)
     return json.dumps(kept, ensure_ascii=False)
-
-
-def _has_text(passage: Passage, counts: Counter[str]) -> bool:
-    is_empty = not passage.content or passage.content.isspace()
-    if is_empty and passage.format:
-        counts["records without text"] += 1
-    return not is_empty
-
-
-def parse_block(block: pa.Table, settings: CorpusSettings, forms: str, counts: Counter[str]) -> pa.Table:
-    """A block's sentences: `document`, `year`, `metadata`, `text` and, if the file has tags, the rest."""
-    layout = Layout(**json.loads(block.schema.metadata[b"layout"]))
-    label = block.schema.metadata[b"label"].decode()
-    lines, contents = block["line"].to_pylist(), block["content"].to_pylist()
-    passages = [Passage("", content, line) for line, content in zip(lines, contents, strict=True)]
-    with _reading(label):
-        if layout.format == "text":
-            texts = [_raw_sentences(passage, settings) for passage in passages]
-            sizes = list(map(len, texts))
-            table = pa.table({"text": pa.array([text for part in texts for text in part], pa.string())})
-        else:
-            parsed = [list(PARSERS[layout.format](passage, layout)) for passage in passages]
-            sizes = list(map(len, parsed))
-            table = from_tagged(
-                [one for part in parsed for one in part], layout.tagset, settings, forms, counts
-            )
-    # As dictionaries, so that a document's metadata is not copied for each of its sentences.
-    owners = ragged.rows_of(ragged.bounds_of(sizes))
-    for name in _DOCUMENT.names:
-        table = table.append_column(name, block[name].combine_chunks().dictionary_encode().take(owners))
-    return table
-
-
-def _raw_sentences(passage: Passage, settings: CorpusSettings) -> list[str]:
-    sentences = split_sentences(passage.content, settings.lines)
-    longest = max(sentences, key=len, default="")
-    if len(longest) > settings.longest_sentence:
-        line = passage.line + passage.content.count("\n", 0, max(passage.content.find(longest[:30]), 0))
-        raise too_long(line, len(longest), settings)
-    return sentences

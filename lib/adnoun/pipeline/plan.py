@@ -18,7 +18,7 @@ from adnoun.settings import Settings
 from adnoun.settings.base import Section
 
 # Raise a step's revision when the same settings and inputs should give other rows than before.
-REVISIONS = {"corpus": 2, "ingest": 1, "counts": 1, "embed": 1, "chain": 1, "idioms": 1, "surprise": 1}
+REVISIONS = {"corpus": 2, "ingest": 1, "counts": 2, "embed": 2, "chain": 1, "idioms": 2, "surprise": 1}
 
 # The steps that each stage command is for.
 STAGES = {
@@ -87,7 +87,7 @@ def outline(settings: Settings, stage: str | None = None) -> list[Step]:
         steps += _chaining_steps(settings, stage)
     if settings.corpus.sources and "idioms" not in settings.skip:
         optional = not settings.names("idioms") and stage != "idioms"
-        steps.append(_step("idioms", ("corpus",), settings.idioms, optional=optional))
+        steps.append(_idioms_step(settings, optional))
         if settings.counts_texts and "chaining" not in settings.skip:
             steps.append(Step("surprise", ("counts", "embed", "chain", "idioms"), optional=True))
     return steps
@@ -155,16 +155,28 @@ def _corpus_step(settings: Settings) -> Step:
     from adnoun.corpus.tagger_identity import tagger_files, tagger_versions
 
     corpus = settings.corpus
-    described = [_without_paths(corpus) | {"tagger": tagger_versions(corpus)}, settings.forms]
+    language = (settings.language, settings.adjective_position)
+    described = [_without_paths(corpus) | {"tagger": tagger_versions(corpus)}, settings.forms, language]
     return Step(
         "corpus", (), described, lambda: _with_content_ids(corpus_files(settings) + tagger_files(corpus))
     )
 
 
+def _idioms_step(settings: Settings, optional: bool) -> Step:
+    from adnoun.idioms.method import encoder_version
+
+    try:
+        encoder = encoder_version(settings.idioms)
+    except UserError:  # `status` must work without the encoder's folder, and a run has asked for it already
+        encoder = []
+    described = _without_paths(settings.idioms) | {"encoder": encoder}
+    return Step("idioms", ("corpus",), described, partial(_files_at, settings.idioms.locations()), optional)
+
+
 def _ingest_inputs(settings: Settings) -> list[InputFile]:
     from adnoun.ngrams.sources import list_sources
 
-    sources = list_sources(settings.counts, REVISIONS["ingest"])
+    sources = list_sources(settings.counts, REVISIONS["ingest"], stated=settings)
     return [InputFile(source.uri, source.size, source.key, name="") for source in sources]
 
 
@@ -173,7 +185,12 @@ def _counts_step(settings: Settings) -> Step:
     vocabulary = settings.vocabulary
     lists = vocabulary.locations() if isinstance(vocabulary, Section) else []
     wordnet = [settings.counts.wordnet] if vocabulary == "wordnet" and settings.counts.wordnet else []
-    described = ["lists" if lists else vocabulary, settings.forms, settings.counts.encoding]
+    described = [
+        "lists" if lists else vocabulary,
+        settings.forms,
+        settings.counts.encoding,
+        settings.language,
+    ]
     is_asked_for = any(map(settings.names, ("counts", "vectors", "chaining")))
     return Step("counts", needs, described, partial(_files_at, lists + wordnet), not is_asked_for)
 

@@ -78,8 +78,16 @@ class Job:
 
     @cached_property
     def periods(self) -> Periods:
-        years = (year for year, _ in CountsFacts.load(self.upstream).years)
-        return study_periods(years, self.settings.window, self.settings.chaining.period_length)
+        facts = CountsFacts.load(self.upstream)
+
+        def sources_outside(first: int, last: int) -> list[str]:
+            spans = facts.source_years.items()
+            return [source for source, (start, end) in spans if start < first or end > last]
+
+        years = (year for year, _ in facts.years)
+        return study_periods(
+            years, self.settings.window, self.settings.chaining.period_length, sources_outside
+        )
 
     def require_visible(self, uris: Iterable[str]) -> None:
         """Stop at once if the executors cannot see a local path."""

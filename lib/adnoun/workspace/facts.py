@@ -55,6 +55,8 @@ class CorpusFacts(StepFacts):
     formats: dict[str, int]
     paired_by: list[str]
     tagger: str | None
+    # The number of sentences in each language, by its code.
+    languages: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,9 @@ class CountsFacts(StepFacts):
     dropped: int
     dropped_share: float
     undated: int
+    # The first and the last year of each source.
+    source_years: dict[str, tuple[int, int]] = field(default_factory=dict)
+    language: str = "en"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -140,6 +145,9 @@ class IdiomFacts(StepFacts):
     words: int
     unsettled: int
     embeddings: bool
+    language: str = "en"
+    # The name, revision, layers and digest of the encoder, if the study had one.
+    encoder: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)
