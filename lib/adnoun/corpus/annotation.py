@@ -25,6 +25,9 @@ from adnoun.settings.language import ENGLISH
 ANALYSED = pa.schema([*ANNOTATED, ("pairs", pairs.PAIRS), ("noun_first", pa.list_(pa.bool_()))])
 _NO_SPACE_BEFORE = re.compile(r"[.,;:!?)\]%”]+|n['’]t|['’](s|m|d|re|ve|ll)", re.IGNORECASE)
 _NO_SPACE_AFTER = {"(", "[", "“"}
+# Two tokens that these languages write as one word: d' + ailleurs, dit + -il.
+_ELIDING = ("fr", "it", "ca")
+_JOINED = re.compile(r"\w+['’] [aeiouyhàâæéèêëíìîïóòôœúùû]\S*|\w+ -[^\W\d]\S*", re.IGNORECASE)
 
 
 def check_raw_text_settings(settings: CorpusSettings) -> None:
@@ -82,7 +85,7 @@ def from_tagged(
     texts: list[str] = []
     starts: list[int] = []
     for sentence in sentences:
-        spaced = _spaced(sentence)
+        spaced = _spaced(sentence, language)
         texts.append("".join(spaced).rstrip())
         starts += accumulate(map(len, spaced[:-1]), initial=0)
     tokens = Tokens.from_lists(pa.array([sentence.words for sentence in sentences], pa.list_(pa.string())))
@@ -132,7 +135,7 @@ def too_long(line: int, length: int, settings: CorpusSettings) -> LineError:
     )
 
 
-def _spaced(sentence: Sentence) -> list[str]:
+def _spaced(sentence: Sentence, language: str = ENGLISH) -> list[str]:
     """Each word with the space after it. Where the file does not tell, as English is usually spaced."""
     words = sentence.words
     spaces = sentence.spaces or [
@@ -140,6 +143,9 @@ def _spaced(sentence: Sentence) -> list[str]:
         or not (word in _NO_SPACE_AFTER or _NO_SPACE_BEFORE.fullmatch(following))
         for word, following in zip(words, [*words[1:], ""], strict=True)
     ]
+    if language in _ELIDING and not sentence.spaces:
+        neighbours = zip(spaces, words, [*words[1:], ""], strict=True)
+        spaces = [space and not _JOINED.fullmatch(f"{word} {after}") for space, word, after in neighbours]
     return [word + " " if space else word for word, space in zip(words, spaces, strict=True)]
 
 
