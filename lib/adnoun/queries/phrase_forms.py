@@ -41,7 +41,14 @@ def counted_pair(run: Run, first: str, second: str) -> tuple[str, str]:
 
 def written_phrase(run: Run, adjective: str, noun: str) -> str:
     """A counted pair in its usual order and form. Lemmas that the texts never join are "maison + blanc"."""
-    return f"{adjective} {noun}" if _is_plain_english(run) else _usual_form(run, adjective, noun)[0]
+    if _is_plain_english(run):
+        return f"{adjective} {noun}"
+    phrase, noun_first = _usual_form(run, adjective, noun)
+    if counts_language(run.settings, run.outputs) != "de":
+        return phrase
+    # Words are counted in lower case, but a German noun is written with a capital.
+    at = 0 if noun_first else phrase.rfind(" ") + 1
+    return phrase[:at] + phrase[at].title() + phrase[at + 1 :]
 
 
 def _is_plain_english(run: Run) -> bool:

@@ -159,7 +159,7 @@ def _account(
             'or set counts.vocabulary = "all".'
         )
     dropped_share = 1 - kept / dated
-    years = sorted(after.items())
+    years = sorted((year, matches) for year, matches in after.items() if year is not None)
     CountsFacts(years, kept, dated - kept, dropped_share, undated, _source_years(job), language).store(
         job.output
     )
