@@ -69,7 +69,7 @@ TURNS = """
 name = "turns"
 skip = ["chaining"]
 corpus.sources = ["turns.jsonl"]
-idioms = { phrases = "phrases.txt", sense_words = 0 }
+idioms = { phrases = "phrases.txt", sense_words = 0, embeddings = false }
 """
 _WHO = ["The cook", "Her brother", "The clerk", "A neighbour", "The old man", "Their guest", "The porter"]
 # For each phrase, two ways to use it literally and then two to use it figuratively.
@@ -114,7 +114,7 @@ def _write_turns(folder):
     for decade, use in product(range(1820, 1880, 10), range(14)):
         for phrase, figurative in {"hot water": 2 if decade < 1850 else 12, "spill the beans": 7}.items():
             words = _USES[phrase][2 * (use < figurative) + use % 2]
-            texts.append((decade + use % 10, f"{_WHO[use // 2]} {words} It was {decade}."))
+            texts.append((decade + use % 10, f"In {decade} {_WHO[use // 2].lower()} {words}"))
     records = ({"id": n, "year": year, "text": text} for n, (year, text) in enumerate(texts))
     (folder / "turns.jsonl").write_text("\n".join(map(json.dumps, records)))
     (folder / "phrases.txt").write_text("\n".join([*_USES, "red tape"]))

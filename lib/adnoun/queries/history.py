@@ -16,7 +16,7 @@ from adnoun.queries.phrase_forms import counted_pair, written_phrase
 from adnoun.queries.run_contents import has, load_facts, period_of, require_step
 from adnoun.queries.run_labeller import encoder_name, studied_as
 from adnoun.queries.senses import METHODS, SenseShare, sense_shares
-from adnoun.queries.spelling import ROLES, in_counts, typed, unknown, vocabulary
+from adnoun.queries.spelling import ROLES, counted_roles, typed, unknown, vocabulary
 from adnoun.queries.sql import rows, select
 from adnoun.workspace import Run
 from adnoun.workspace.facts import CountsFacts
@@ -167,7 +167,7 @@ def word_history(run: Run, word: str, top: int) -> WordHistory:
     senses = sense_shares(run, word)
     if not senses:
         require_step(run, "counts")
-    forms = {role: form for role in ROLES if has(run, "counts") and (form := in_counts(run, word, role))}
+    forms = counted_roles(run, word) if has(run, "counts") else {}
     if not forms and not senses:
         known = (each for role in ROLES for each in vocabulary(run, role))
         raise unknown(f"The counts have no adjective or noun “{typed(word)}”.", word, known)
