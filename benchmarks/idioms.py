@@ -1,26 +1,24 @@
 """Accuracy of the idiom scores against people's judgements, beside word2vec. Needs ../shared/data.
 
 The corpus is text/modern plus the labelled sentences without their labels. Each variant is one run.
+MAGPIE's column is no test, since the shipped classifier was fitted to it: see tools/fit_weights.py for that.
 """
 
 import argparse
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 
 from adnoun.core.correlation import spearman
 from adnoun.idioms.agreement import MIN_CASES, aucs_by_phrase, detection, score_labelled
+from adnoun.idioms.in_memory import PassesInMemory
 from adnoun.idioms.inputs import Inputs
-from adnoun.idioms.score import CHOSEN, PHRASE_CUES, SENTENCE_CUES, labels
-from adnoun.idioms.vocabulary import IdiomVocabulary
+from adnoun.idioms.labelling import Labeller
 from adnoun.workspace.records import Run
 from benchmarks.common import print_table
 from benchmarks.idioms_baselines import Word2VecBaselines
@@ -29,12 +27,10 @@ from benchmarks.idioms_data import adnoun, write_settings
 # The default score and pure CLDA share no setting but the seed, so one run can try a variant of each.
 VARIANTS = {
     "default": ("K = 3", []),
-    "no-embeddings": ("published priors", ["embeddings=false", "senses=2", "alpha=1", "beta=1"]),
-    "seed-1": ("inferred senses", ["seed=1", "infer_senses=true"]),
-    "seed-2": ("8 sweeps", ["seed=2", "word_sweeps=8", "phrase_sweeps=8"]),
+    "corpus-alone": ("published priors", ["encoder=none", "senses=2", "alpha=1", "beta=1"]),
+    "corpus-alone-seed-1": ("inferred senses", ["encoder=none", "seed=1", "infer_senses=true"]),
 }
 MEASURES = ("nctti", "AN only", "Farahmand", "astitch", "magpie", "SemEval")
-FOLDS = 5
 
 # For each measure, a score for each rated phrase or an AUC for each labelled one.
 Scores = dict[str, dict[str, float]]
@@ -55,8 +51,8 @@ class Judged:
         self.ratings = {
             name: {r.phrase: r.compositionality for r in rs} for name, rs in zip(MEASURES, sets, strict=False)
         }
-        vocabulary = IdiomVocabulary.from_arrow(self.run.arrow("idiom_words"))
-        self.sentences = score_labelled(gold.labels, self.run.arrow("phrase_models"), vocabulary, "bundled")
+        labeller = Labeller.of_run(self.run.arrow, self.run.outputs["idioms"].tables, "bundled", None)
+        self.sentences = score_labelled(PassesInMemory(pa.table({})), gold.labels, lambda: labeller, None)
 
     def scores(self, of_phrase: Callable[[str], float], of_sentences: np.ndarray | None) -> Scores:
         """NaN marks a sentence that has no score."""
@@ -70,10 +66,9 @@ class Judged:
                 scores[name] = aucs_by_phrase(phrases[rows], of_sentences[rows], gold[rows])
         return scores
 
-    def default(self) -> Scores:
-        return self.scores(
-            lambda p: self.phrases[p]["compositionality"], self.sentences["literal"].to_numpy()
-        )
+    def by(self, of_phrase: str = "compositionality", of_sentence: str = "literal") -> Scores:
+        """The scores in a column of `phrases`, and in one of the labelled sentences."""
+        return self.scores(lambda p: self.phrases[p][of_phrase], self.sentences[of_sentence].to_numpy())
 
     def from_usages(self, phrase_column: str, column: str) -> Scores:
         """Only for the sentences that the corpus search finds: those whose two words are adjacent."""
@@ -109,49 +104,6 @@ class Judged:
         return [title, *(cells.get(name, "") for name in MEASURES)]
 
 
-def cross_validated(judged: Judged) -> tuple[Scores, pa.Table]:
-    """Each phrase scored with the constants that do best on the other folds' nctti, astitch and magpie."""
-    names = sorted(p for p, row in judged.phrases.items() if row["sentences"])
-    fold_of = dict(zip(names, np.random.default_rng(0).permutation(len(names)) % FOLDS, strict=True))
-    cues = {p: np.array([judged.phrases[p][cue] for cue in PHRASE_CUES]) for p in names}
-    table = judged.sentences.filter(pc.field("phrase").isin(names))
-    phrases, gold = table["phrase"].to_numpy(), table["gold"].to_numpy()
-    folds, tunes = np.array([fold_of[p] for p in phrases]), table["dataset"].to_numpy() != "semeval2013_5b"
-    own_cues, prior_cues = (
-        np.stack([table[c].to_numpy() for c in SENTENCE_CUES], 1),
-        np.array([cues[p] for p in phrases]),
-    )
-    grid = [
-        CHOSEN._replace(first_share=share, quoting=quoting, plainness=plainness)
-        for share, quoting, plainness in product((0.25, 0.5, 0.75, 1), (0, 0.33, 0.67, 1), (0, 0.25, 0.5, 1))
-    ]
-    of_phrase, literal = {}, np.zeros(len(table))
-    for fold in range(FOLDS):
-        rated, train = [p for p in judged.ratings["nctti"] if fold_of[p] != fold], (folds != fold) & tunes
-        fits = [
-            judged.measure("nctti", {p: cues[p] @ c.phrase_weights() for p in rated}, rated) for c in grid
-        ]
-        options = [grid[np.argmax(fits)]._replace(side_cues=side) for side in (0, 0.17, 0.33, 0.5, 1)]
-        aucs = [
-            aucs_by_phrase(phrases[train], own_cues[train] @ c.sentence_weights(), gold[train])
-            for c in options
-        ]
-        best = options[np.argmax([np.mean(list(auc.values())) for auc in aucs])]
-        both = np.stack([prior_cues @ best.phrase_weights(), own_cues @ best.sentence_weights()], 1)
-        line = LogisticRegression(class_weight="balanced").fit(both[train], gold[train])
-        literal[folds == fold] = line.predict_proba(both[folds == fold])[:, 1]
-        for phrase in (p for p in names if fold_of[p] == fold):
-            of_phrase[phrase] = expit(
-                line.intercept_[0] + line.coef_[0, 0] * cues[phrase] @ best.phrase_weights()
-            )
-    values = np.full(len(judged.sentences), np.nan)
-    values[np.isin(judged.sentences["phrase"].to_numpy(), names)] = literal
-    verdicts = {"literal": literal, "label": labels(literal)}
-    return judged.scores(of_phrase.__getitem__, values), pa.table(
-        table.select(["dataset", "phrase", "gold"]).to_pydict() | verdicts
-    )
-
-
 def baseline_rows(judged: Judged, folder: Path) -> list[list[str]]:
     word2vec, sentences = Word2VecBaselines(judged.run, folder), judged.sentences
     phrases, by_sentence = sentences["phrase"].to_numpy(), np.zeros(len(sentences))
@@ -164,9 +116,7 @@ def baseline_rows(judged: Judged, folder: Path) -> list[list[str]]:
         "word2vec, phrase vector": judged.scores(word2vec.by_phrase_vector, None),
     }
     rows = [judged.row(name, scores) for name, scores in baselines.items()]
-    return rows + [
-        judged.advantage(f"default minus {name}", judged.default(), s) for name, s in baselines.items()
-    ]
+    return rows + [judged.advantage(f"default minus {name}", judged.by(), s) for name, s in baselines.items()]
 
 
 def calibration_row(title: str, sentences: pa.Table) -> list[str]:
@@ -188,16 +138,13 @@ def main() -> None:
         for name in arguments.variants or (["default"] if arguments.quick else VARIANTS):
             model, overrides = VARIANTS[name]
             judged = Judged(adnoun("idioms", settings, [f"idioms.{override}" for override in overrides]))
-            rows.append(judged.row(name, judged.default()))
+            rows.append(judged.row(name, judged.by()))
             rows.append(judged.row(f"  pure CLDA, {model}", judged.from_usages("kappa", "lambda")))
             calibration.append(calibration_row(name, judged.sentences))
             if name == "default":
-                scores, verdicts = cross_validated(judged)
-                rows.append(
-                    judged.row("  the table usages", judged.from_usages("compositionality", "literal"))
-                )
-                rows += [judged.row("  constants cross-validated", scores), *baseline_rows(judged, folder)]
-                calibration.append(calibration_row("  constants cross-validated", verdicts))
+                for source in ("encoder", "corpus"):
+                    rows.append(judged.row(f"  its {source} alone", judged.by(*[f"{source}_literal"] * 2)))
+                rows += baseline_rows(judged, folder)
     print_table("Spearman's correlation, then mean AUC within a phrase (phrases)", ["", *MEASURES], rows)
     print_table(
         "All labelled sentences",

@@ -8,6 +8,9 @@ from ../shared/data.
 - The encoder's log odds for a sentence come from a classifier that was fitted without its phrase.
 - The corpus's score is a logistic regression on its cues. A cue stays only if the loss on held-out phrases
   rises without it, by more than a standard error.
+- A phrase is compositional as far as all its words keep their sense, so their affinities share one weight.
+  Cues of the words alone, such as their frequency, are not offered: every phrase of MAGPIE is an idiom, so
+  there they show how likely a literal reading is, and not whether a phrase is an idiom.
 - A use's score is a logistic regression on those two scores.
 - In a phrase's score the two count equally, in standard deviations. That is fixed by principle, since MAGPIE
   is the encoder's home ground and would overrate it. Only the scale and the intercept are fitted.
@@ -48,6 +51,7 @@ CREDIT = (
 )
 # A phrase's mean log odds, and their spread, are taken only from this many sentences.
 _FEWEST_USES = 5
+_TIED, _AFFINITIES = "word_affinity", ("first_affinity", "last_affinity")
 
 
 @dataclass(frozen=True)
@@ -91,6 +95,7 @@ def gather(passes: Passes, uses: LabelledUses, by_encoder: np.ndarray) -> Eviden
     judged = Labeller(None, partial(read_held, tables)).label(phrases, uses.sentences)
     studied = tables["phrases"].take(pc.index_in(pa.array(phrases), tables["phrases"]["phrase"]))
     cues = {name: studied[name].to_numpy() for name in PHRASE_CUES}
+    cues[_TIED] = np.mean([cues.pop(name) for name in _AFFINITIES], axis=0)
     cues |= {name: judged[name].to_numpy().astype(float) for name in SENTENCE_CUES}
     usable = (studied["evidence"].to_numpy() == "enough") & judged["literal"].is_valid().to_numpy()
     return Evidence(uses.phrases, uses.literal, by_encoder, cues).take(np.flatnonzero(usable))
@@ -126,7 +131,7 @@ def fit(evidence: Evidence) -> Weights:
     intercept, *slopes = evidence.regression([evidence.cues[name] for name in names])
     of_phrase, of_sentence = (
         {name: slope for name, slope in zip(names, slopes, strict=True) if name in kind}
-        for kind in (PHRASE_CUES, SENTENCE_CUES)
+        for kind in ([_TIED, *PHRASE_CUES], SENTENCE_CUES)
     )
     by_phrase = intercept + evidence.weighed(of_phrase)
     use = Mix(*evidence.regression([evidence.by_encoder, by_phrase + evidence.weighed(of_sentence)]))
@@ -160,6 +165,8 @@ def report(evidence: Evidence) -> None:
 
 def write(weights: Weights) -> None:
     stored = asdict(weights) | {name: getattr(weights, name)._asdict() for name in ("use", "phrase")}
+    shared = stored["phrase_cues"].pop(_TIED) / len(_AFFINITIES)
+    stored["phrase_cues"] |= dict.fromkeys(_AFFINITIES, shared)
     target = Path(__file__).resolve().parents[1] / "lib" / "adnoun" / "idioms" / SHIPPED_FILE
     target.write_text(json.dumps(stored, indent=2) + "\n", "utf-8")
     print(f"Wrote {target}. Remove from idioms/score.py any cue that it lacks.")

@@ -99,11 +99,11 @@ class Labeller:
         return judged.take(pc.index_in(pa.array(range(len(texts)), pa.int32()), matches["row"]))
 
     def _models(self, phrases: Sequence[str]) -> dict[str, dict[str, Any]]:
-        """The stored models of these phrases. The encoder does better alone where the corpus lacks one."""
+        """The stored models of these phrases. With too little evidence, the encoder is left to itself."""
         if self.read is None or not phrases:
             return {}
         rows = self.read("phrase_models", None, pc.field("phrase").isin(set(phrases))).to_pylist()
-        return {row["phrase"]: row for row in rows if self.reader is None or row["evidence"] != "none"}
+        return {row["phrase"]: row for row in rows if self.reader is None or row["evidence"] == "enough"}
 
 
 def read_held(tables: dict[str, pa.Table], name: str, columns: None = None, rows: Any = None) -> pa.Table:

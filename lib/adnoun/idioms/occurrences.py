@@ -26,7 +26,6 @@ _WRITTEN = pa.schema(
         "form": pa.string(),
         "quoted": pa.bool_(),
         "capitalised": pa.bool_(),
-        "compared": pa.bool_(),  # as in "it was a black box" and "like a black box"
         "words": pa.string(),  # the ids of the phrase's own words, with spaces between
     }
 )
@@ -37,7 +36,6 @@ TALLIES = pa.schema(
 )
 UNDATED = -(1 << 40)
 
-_COMPARING = ("like", "as", "be", "is", "are", "was", "were", "been", "being", "become", "becomes", "became")
 _ARTICLES = ("a", "an", "the")
 
 
@@ -99,7 +97,6 @@ def describe(
         normalise_array(forms),
         opened & closed,
         pc.match_substring_regex(forms, name),
-        is_among(first - 2, _COMPARING),
         words,
         *cut(ids, bounds, rows, first, last),
     ]

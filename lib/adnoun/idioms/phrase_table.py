@@ -54,6 +54,8 @@ def default_log_odds(scores: pa.Table) -> tuple[np.ndarray, np.ndarray]:
         for name in ("corpus_log_odds", "corpus_error", "encoder_log_odds", "encoder_error")
     )
     mix, is_read = WEIGHTS.phrase, ~np.isnan(encoder)
+    # With too little evidence of its own, the corpus speaks neither for a phrase nor against it.
+    corpus = np.where(is_read & (scores["evidence"].to_numpy() != "enough"), WEIGHTS.intercept, corpus)
     # Both errors come from the same sentences, but from different things in them.
     error = np.hypot(mix.encoder * encoder_error, mix.corpus * corpus_error)
     return np.where(is_read, mix(encoder, corpus), corpus), np.where(is_read, error, corpus_error)
@@ -76,18 +78,20 @@ def rank(scores: pa.Table, setup: StudySetup, lemmas: Mapping[str, str]) -> pa.T
     ]
     kinds = np.select([is_name, np.array(quantifies, bool)], ["name", "quantifier"], "phrase")
     is_listed = np.array([phrase in setup.listed for phrase in phrases], bool)
-    is_ranked = (scores["evidence"].to_numpy() == "enough") & ((kinds == "phrase") | is_listed)
+    sentences = np.array([setup.phrases[phrase].sentences for phrase in phrases], np.int64)
+    # The encoder needs no sentences of the words outside the phrase.
+    is_readable = setup.has_encoder & (sentences >= setup.settings.min_sentences)
+    evidence = np.where(is_readable, "enough", scores["evidence"].to_numpy()).astype(str)
+    is_ranked = (evidence == "enough") & ((kinds == "phrase") | is_listed)
     log_odds, error = default_log_odds(scores)
     chances = {"compositionality": log_odds, "low": log_odds - _Z * error, "high": log_odds + _Z * error}
     chances |= {
         f"{source}_literal": scores[f"{source}_log_odds"].to_numpy() for source in ("encoder", "corpus")
     }
     table = pa.table(
-        {"phrase": scores["phrase"], "rank": is_ranked, "kind": kinds, "evidence": scores["evidence"]}
-        | {
-            name: pa.array([getattr(setup.phrases[phrase], name) for phrase in phrases], pa.int64())
-            for name in ("sentences", "occurrences")
-        }
+        {"phrase": scores["phrase"], "rank": is_ranked, "kind": kinds, "evidence": evidence}
+        | {"sentences": sentences}
+        | {"occurrences": pa.array([setup.phrases[phrase].occurrences for phrase in phrases], pa.int64())}
         | {name: pa.array(logistic(values), from_pandas=True) for name, values in chances.items()}
         | {name: scores[name] for name in ("encoder_uses", *CLDA_FIGURES, *PHRASE_CUES, "capitalised")}
         | {"lemmas": pa.array([lemmas[phrase] for phrase in phrases], pa.string())}

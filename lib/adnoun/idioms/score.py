@@ -21,8 +21,6 @@ PHRASE_CUES = {
     "first_affinity": (-0.72, 0.62),
     "last_affinity": (-0.72, 0.62),
     "quoting": (0.11, 0.085),
-    "word_concreteness": (0.49, 1.0),
-    "word_frequency": (0.5, 1.1),
 }
 # Each cue's standard deviation among the sentences of a phrase.
 SENTENCE_CUES = {
@@ -30,7 +28,6 @@ SENTENCE_CUES = {
     "concreteness": 0.36,
     "typicality": 4.4,
     "odd_form": 0.54,
-    "comparison": 0.2,
 }
 
 SCORER = pa.struct(
@@ -81,7 +78,8 @@ class Scorer:
     def from_row(cls, row: dict) -> Self:
         first, last, usual = (Direction.from_row(row[name]) for name in ("first", "last", "usual"))
         forms = dict(zip(row["forms"], row["form_counts"], strict=True))
-        return cls(row["words"], first, last, usual, forms, np.array(row["centre"]), row["log_odds"])
+        centre = np.array(row["centre"][: len(SENTENCE_CUES)])  # release 0.1.0 stored one cue more
+        return cls(row["words"], first, last, usual, forms, centre, row["log_odds"])
 
     def to_row(self) -> dict:
         directions = {name: vars(getattr(self, name)) for name in ("first", "last", "usual")}
@@ -104,7 +102,6 @@ class Scorer:
             # Nearly the cosine of the sentence's vector, since whitened word vectors are nearly orthogonal.
             _sums(contexts, weights * usual) / np.sqrt(_sums(contexts, weights**2) + _PRIOR_WEIGHT),
             -np.log((seen + 1) / (sum(self.forms.values()) + 1)),
-            occurrences["compared"].to_numpy(),
         ]
         standardised = np.stack(cues, axis=1) / list(SENTENCE_CUES.values()) - self.centre
         return standardised * (contexts.words.lengths > 0)[:, None]
@@ -130,7 +127,7 @@ def fit_scorer(
     tokens = contexts.words.tokens
     usual = Direction.of_bag(np.bincount(tokens, vocabulary.weights[tokens], len(vocabulary)), vocabulary)
     forms = {row["values"]: row["counts"] for row in sample["form"].value_counts().to_pylist()}
-    estimate = _estimate(sample, contexts, written, (first, last), vocabulary, np.random.default_rng(seed))
+    estimate = _estimate(sample, contexts, (first, last), vocabulary, np.random.default_rng(seed))
     log_odds = float(_log_odds(estimate.cues))
     scorer = Scorer(written.words, first, last, usual, forms, np.zeros(len(SENTENCE_CUES)), log_odds)
     informed = max((contexts.words.lengths > 0).sum(), 1)
@@ -140,7 +137,6 @@ def fit_scorer(
 def _estimate(
     sample: pa.Table,
     contexts: Contexts,
-    written: PhraseForms,
     collocates: tuple[Direction, Direction],
     vocabulary: IdiomVocabulary,
     rng: np.random.Generator,
@@ -158,17 +154,9 @@ def _estimate(
     means[2] *= np.sqrt(habit)
     quoted = np.count_nonzero(sample["quoted"])
     quoting = quoted + _PRIOR_QUOTED * habit, len(sample) - quoted + _PRIOR_UNQUOTED
-    # A word that the vocabulary lacks has the id -1, and so the frequency of its rarest word.
-    logs = np.log(vocabulary.frequencies)
-    frequency = logs[list(written.parts)].mean() - vocabulary.background @ logs
-    parts, concreteness = [part for part in written.parts if part >= 0], means[3]
-    if parts and vocabulary.concreteness is not None:
-        concreteness = vocabulary.concreteness[parts].mean()
 
     def standardised(affinity: np.ndarray, quote_rate: np.ndarray | float) -> np.ndarray:
-        cues = np.broadcast_arrays(
-            *np.log(affinity.T + _AFFINITY_FLOOR), np.sqrt(quote_rate), concreteness, frequency
-        )
+        cues = [*np.log(affinity.T + _AFFINITY_FLOOR), np.sqrt(quote_rate)]
         return ((np.stack(cues, axis=-1) - means) / spreads).clip(-_CUE_LIMIT, _CUE_LIMIT)
 
     cues = standardised(affinities.mean(0), quoting[0] / sum(quoting))

@@ -26,6 +26,7 @@ SENTENCE_SENSES = pa.schema(
     | {"sense": pa.int32(), "probability": pa.float32()}
 )
 _TOP_WORDS = 12
+_LEAST_RATIO = 1.5
 _EXAMPLES = 3
 _EXAMPLE_CHARACTERS = 220
 
@@ -71,12 +72,15 @@ def name_senses(
     distinctive = counts * np.log((counts + 1) / (np.outer(vocabulary.frequencies[words], counts.sum(0)) + 1))
     # A word tells of a sense as far as it is that sense's own.
     distinctive *= counts / np.maximum(counts.sum(1, keepdims=True), 1)
+    # Words that are about as common anywhere, such as auxiliaries that were tagged as verbs, tell of nothing.
+    usual = vocabulary.frequencies[words] / vocabulary.frequencies[vocabulary.is_content].sum()
+    is_telling = counts > _LEAST_RATIO * np.outer(usual, counts.sum(0))
     texts = rows["text"].to_pylist()
     readable = np.array([text is not None and len(text) <= _EXAMPLE_CHARACTERS for text in texts], bool)
     senses = []
     for number, k in enumerate(order[sentences[order] > 0], 1):
-        top = np.argsort(-distinctive[:, k], kind="stable")[:_TOP_WORDS]
-        top = words[top[counts[top, k] > 0]]
+        top = np.argsort(-distinctive[:, k], kind="stable")
+        top = words[top[is_telling[top, k]][:_TOP_WORDS]]
         shown = np.bincount(documents.owners, np.isin(documents.tokens, top, kind="table"), len(documents))
         best = np.lexsort((-shown.clip(max=3) * theta[:, k], ~readable))
         examples = [texts[i] for i in best[chosen[best] == k] if texts[i] is not None]

@@ -18,7 +18,7 @@ _LOT, _LOT_TO_ENCODE = 20_000, 2_000
 OCCURRENCES_BY_LOT = pa.schema([*OCCURRENCES, ("lot", pa.string())])
 MODELS_BY_LOT = pa.schema(
     [
-        *map(PHRASE_FITS.field, ("scorer", "sentence_ids", "lambdas")),
+        *map(PHRASE_FITS.field, ("evidence", "scorer", "sentence_ids", "lambdas")),
         ("phrase_log_odds", pa.float64()),
         ("sampled", pa.list_(pa.string())),
         ("log_odds", pa.list_(pa.float32())),
@@ -45,7 +45,7 @@ def models_by_lot(fits: pa.Table, setup: StudySetup) -> pa.Table:
     lots = [(row, f"{n} {each}") for row, each in enumerate(phrases) for n in range(count_lots(each, setup))]
     sampled = [_places(sample_of(fits, row, setup.has_encoder)).to_pylist() for row in range(len(fits))]
     prior = default_log_odds(phrase_scores(fits, setup))[0]
-    models = [*fits.select(MODELS_BY_LOT.names[:3]).columns, prior, sampled, fits["log_odds"], phrases]
+    models = [*fits.select(MODELS_BY_LOT.names[:4]).columns, prior, sampled, fits["log_odds"], phrases]
     copies = pa.table(models, schema=MODELS_BY_LOT).take(pa.array([row for row, _ in lots], pa.int64()))
     return copies.drop_columns("lot").append_column("lot", pa.array([lot for _, lot in lots], pa.string()))
 
@@ -65,7 +65,8 @@ def score_usages(lot: pa.Table, model: pa.Table, setup: StudySetup, reader: UseR
             by_encoder[unread] = reader.log_odds(lot.filter(unread))
     scorer = Scorer.from_row(model["scorer"][0].as_py())
     cues = scorer.cues(lot, setup.vocabulary)
-    judged = verdicts(by_encoder, scorer.log_odds, cues, model["phrase_log_odds"][0].as_py())
+    by_phrase = scorer.log_odds if not reader or model["evidence"][0].as_py() == "enough" else np.nan
+    judged = verdicts(by_encoder, by_phrase, cues, model["phrase_log_odds"][0].as_py())
     clda = pc.take(lambdas, pc.index_in(lot["sentence_id"], sentence_ids))
     return pa.table(
         [*lot.select(PLACE.names).columns, *judged.columns, clda, turns.is_valid()], schema=USAGES

@@ -39,7 +39,7 @@ def build(job: Job) -> None:
         study = run_study(passes, settings, language, reader, inputs.phrases, pairs)
         with job.phase("writing", "Scoring each usage"):
             for name, rows in study.tables.items():
-                job.write(name, rows)
+                passes.write(name, rows)
         _describe(job, study, reader, tagger, discovered=inputs.listed is None)
         if inputs.ratings or inputs.labels:
             with job.phase("evaluation", "Comparing with people's judgements"):
@@ -73,8 +73,8 @@ def _describe(job: Job, study: IdiomStudy, reader: UseReader | None, tagger: str
         "words": len(setup.words),
         "unsettled": len(unsettled),
     }
-    IdiomFacts(tagger, discovered, embeddings=setup.settings.embeddings, **totals).store(job.output)
-    job.facts |= {"language": setup.language, "encoder": reader and asdict(reader.record)}
+    method = {"language": setup.language, "encoder": reader and asdict(reader.record)}
+    IdiomFacts(tagger, discovered, embeddings=setup.settings.embeddings, **totals, **method).store(job.output)
     if reader:
         read = pc.sum(phrases["encoder_uses"], min_count=0).as_py()
         read = totals["usages"] if setup.settings.label_all else read
@@ -83,7 +83,8 @@ def _describe(job: Job, study: IdiomStudy, reader: UseReader | None, tagger: str
     elif setup.language != ENGLISH:
         job.note(
             f'The texts are in "{setup.language}", so idioms are judged from the corpus alone, with weights '
-            "that were fitted to English. For an encoder, give idioms.encoder and idioms.labels."
+            "that were fitted to English, and quantifiers are not set apart. For an encoder, give "
+            "idioms.encoder and idioms.labels."
         )
     for name, value in totals.items():
         job.metric(f"idioms/{name}", value)

@@ -12,7 +12,7 @@ import pyarrow as pa
 from pyspark import SparkFiles
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as f
-from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
 from adnoun.core.fingerprint import fingerprint
 from adnoun.idioms import vocabulary
@@ -84,8 +84,7 @@ class SparkPasses:
 
     def keep(self, rows: DataFrame) -> DataFrame:
         self._cleanup.callback(rows.unpersist)
-        # Computed now, so that its time counts for the phase that asked for it.
-        rows.persist().count()
+        rows.persist().count()  # now, so that its time counts for the phase that asked for it
         return rows
 
     def totals(self, rows: DataFrame, keys: list[str], counts: list[str]) -> pa.Table:
@@ -93,6 +92,14 @@ class SparkPasses:
 
     def collect(self, rows: DataFrame, schema: pa.Schema) -> pa.Table:
         return rows.select(schema.names).toArrow().cast(schema)
+
+    def write(self, table: str, rows: DataFrame | pa.Table) -> None:
+        if isinstance(rows, pa.Table):
+            self._job.write(table, rows)
+        else:
+            self._job.write_in_tasks(
+                table, to_arrow_schema(rows.schema), rows, lambda batches, _: map(pa.table, batches)
+            )
 
     def _tasks(self, size: int) -> int:
         return max(1, min(size, _TASKS_PER_PARTITION * self._job.partitions))
