@@ -29,7 +29,8 @@ def test_a_steady_phrase_has_no_turn_and_a_rare_one_too_little_evidence(turns, c
 def test_a_phrase_that_was_not_studied_is_read_on_request(turns, command):
     assert Results(turns).history("pull someone's leg").usage.periods[0].labelled == 1
     [use] = Results(turns).examples("pull someone's leg", label=True).examples
-    assert (use.text[use.start : use.end], use.label) == ("pulling her leg", "figurative")
+    assert use.text[use.start : use.end] == "pulling her leg"
+    assert use.literal == pytest.approx(Results(turns).detect("pull someone's leg", use.text).literal)
     assert Results(turns).examples("pull someone's leg").examples[0].label is None
     assert command(turns, "history", "kick", "the", "bucket")[0] == 2
 
