@@ -30,7 +30,7 @@ AdjectiveVectors = Callable[[int], Vectors | None]
 
 @dataclass(frozen=True)
 class ChosenSet:
-    """A set of adjectives. `columns` are their places in the counts' `adjectives`, or None for all.
+    """A set of adjectives. `columns` are the places of its `words` in the counts, or None for all.
 
     A set `looks_back` if it was chosen with knowledge of a period that it is scored on.
     """
@@ -38,6 +38,7 @@ class ChosenSet:
     kind: str
     columns: NDArray[np.int64] | None
     looks_back: bool
+    words: tuple[str, ...] = ()
     unknown: tuple[str, ...] = ()
 
 
@@ -80,11 +81,16 @@ def choose_set(
         ranked = by_change(attested_by(period), attested_by(starts[-1]))
         words = (ranked if wanted.kind == "most-changed" else ranked[::-1])[: wanted.size]
     columns = np.array(sorted(counts.adjective_index[word] for word in words), np.int64)
-    return ChosenSet(wanted.kind, columns, looks_back=not clustered or period >= first_scored)
+    return ChosenSet(wanted.kind, columns, not clustered or period >= first_scored, tuple(sorted(words)))
+
+
+def with_words(wanted: AdjectiveSet) -> AdjectiveSet:
+    """The set with the words of its file, if it has one, so that a task need not see that file."""
+    return wanted.model_copy(update={"words": read_words(wanted.path, "utf-8")}) if wanted.path else wanted
 
 
 def _listed(name: str, wanted: AdjectiveSet, counts: CountsByPeriod) -> ChosenSet:
-    given = read_words(wanted.path, "utf-8") if wanted.path else wanted.words or SYNAESTHETIC
+    given = SYNAESTHETIC if wanted.kind == "synaesthetic" else wanted.words
     words = list(dict.fromkeys(normalise(word.strip()) for word in given))
     known = sorted(counts.adjective_index[word] for word in words if word in counts.adjective_index)
     if not known:
@@ -92,7 +98,8 @@ def _listed(name: str, wanted: AdjectiveSet, counts: CountsByPeriod) -> ChosenSe
         guess = did_you_mean(words[0], counts.adjectives)
         raise UserError(f"No word of the set {name}{place} is an adjective in the counts.{guess}")
     unknown = tuple(word for word in words if word not in counts.adjective_index)
-    return ChosenSet(wanted.kind, np.array(known, np.int64), True, unknown)
+    spelt = tuple(counts.adjectives[column] for column in known)
+    return ChosenSet(wanted.kind, np.array(known, np.int64), True, spelt, unknown)
 
 
 def draw_by_cluster(

@@ -1,19 +1,22 @@
 """The chaining study on values in memory, without Spark or a workspace."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun.chaining.evaluation.workers import in_this_process
-from adnoun.chaining.study import ChainingResults, ChainingStudy, PeriodVectors
+from adnoun.chaining.evaluation import noun_scores
+from adnoun.chaining.evaluation.period_work import FinishedPeriod
+from adnoun.chaining.evaluation.rows import spelt_out
+from adnoun.chaining.inputs import PeriodVectors
+from adnoun.chaining.study import ChainingResults, ChainingStudy
+from adnoun.chaining.this_process import in_this_process
 from adnoun.core.errors import UserError
 from adnoun.core.pair_batches import SCHEMA
 from adnoun.core.periods import study_periods
 from adnoun.core.words import normalise, normalise_array
-from adnoun.counts.by_period import CountsByPeriod
 from adnoun.settings.chaining import ChainingSettings
 from adnoun.settings.load import validated
 from adnoun.settings.vectors import MAIN
@@ -42,7 +45,6 @@ def evaluate(
     chosen = validated(ChainingSettings, settings)
     table = _checked(pa.table(counts))
     periods = study_periods(pc.unique(table["year"]).to_pylist(), chosen.years, chosen.period_length)
-    summed = CountsByPeriod.from_batches(table.to_batches(), periods, chosen.threshold)
 
     def source(nouns: GivenVectors, adjectives: GivenVectors | None = None) -> PeriodVectors:
         def load(period: int, role: str) -> Vectors:
@@ -55,13 +57,35 @@ def evaluate(
 
     sources = {MAIN: source(vectors, adjective_vectors)}
     sources |= {name: source(other) for name, other in (compare or {}).items()}
-    stored: dict[str, list[pa.Table]] = defaultdict(list)
-    results = ChainingStudy(summed, sources, chosen).run(
-        in_this_process, lambda name, rows: stored[name].append(rows)
-    )
-    tables = results.tables | {name: pa.concat_tables(parts) for name, parts in stored.items()}
-    results.tables = {name: _spelt_out(rows) for name, rows in tables.items()}
+    study, parts = ChainingStudy([table.to_batches], sources, periods, chosen), _PartsInMemory()
+    with in_this_process(chosen, lambda table, key, rows: rows) as workers:
+        results = study.run(workers, parts)
+    for name in (each for each in parts.rows if each != noun_scores.TABLE):
+        own = (rows for key in results.parts for rows in parts.rows[name][key])
+        results.tables[name] = spelt_out(pa.concat_tables(own))
     return results
+
+
+class _PartsInMemory:
+    """The finished periods' rows, by table and key."""
+
+    def __init__(self) -> None:
+        self.rows: dict[str, dict[str, list[pa.Table]]] = defaultdict(lambda: defaultdict(list))
+
+    def key(self, contents: str) -> str:
+        return contents
+
+    def finished(self, keys: Sequence[str]) -> dict[str, dict[str, Any]]:
+        return {}
+
+    def commit(self, periods: Sequence[FinishedPeriod]) -> None:
+        for period in periods:
+            for table, rows in period.files:
+                self.rows[table][period.key].append(rows)
+
+    def noun_readers(self, keys: Sequence[str]) -> list[Callable[[pc.Expression], pa.Table]]:
+        empty, stored = noun_scores.SCHEMA.empty_table(), self.rows[noun_scores.TABLE]
+        return [pa.concat_tables([empty, *stored[key]]).filter for key in keys]
 
 
 def _checked(counts: pa.Table) -> pa.Table:
@@ -79,11 +103,3 @@ def _checked(counts: pa.Table) -> pa.Table:
     if pc.any(pc.less(columns["count"], 0)).as_py():
         raise UserError("The counts' column count has a negative value.")
     return pa.table(columns)
-
-
-def _spelt_out(table: pa.Table) -> pa.Table:
-    """The table with its dictionary-encoded columns as plain strings, as a workspace gives them."""
-    plain = (
-        each.with_type(pa.string()) if pa.types.is_dictionary(each.type) else each for each in table.schema
-    )
-    return table.cast(pa.schema(plain))

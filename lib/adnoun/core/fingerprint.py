@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -9,6 +10,12 @@ import numpy as np
 def fingerprint(*values: object) -> str:
     """A short key that changes when, and only when, the JSON form of the values does."""
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:20]
+
+
+def word_hashes(words: Iterable[str], seed: int) -> np.ndarray:
+    """An unsigned 64-bit number for each word, which looks random and depends on nothing but it and the seed."""
+    digests = (hashlib.blake2b(f"{seed} {word}".encode(), digest_size=8).digest() for word in words)
+    return np.frombuffer(b"".join(digests), "<u8")
 
 
 def scrambled(values: np.ndarray) -> np.ndarray:

@@ -1,8 +1,8 @@
 """A study's counts, summed by period, as sparse nouns × adjectives matrices."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property, reduce
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import compress
 from typing import Any
 
@@ -20,13 +20,18 @@ ROWS_BEFORE_SUMMING = 2_000_000
 
 @dataclass(frozen=True)
 class CountsByPeriod:
-    """`matrices[period]` has a row for each of `nouns` and a column for each of `adjectives`, all sorted."""
+    """`matrices[period]` has a row for each of `nouns` and a column for each of `adjectives`, all sorted.
+
+    `first_periods` has the period in which each noun first occurs, and then the same for the adjectives.
+    """
 
     periods: Periods
     nouns: list[str]
     adjectives: list[str]
-    matrices: dict[int, csr_array]
+    matrices: Mapping[int, csr_array]
     threshold: int
+    first_periods: tuple[NDArray[np.int32], NDArray[np.int32]]
+    _latest_sums: dict[str, tuple[int, csr_array]] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def from_batches(
@@ -48,7 +53,10 @@ class CountsByPeriod:
                 sums[start].add(rows[here], columns[here], counts[here])
         noun_order, adjective_order = _alphabetical(nouns), _alphabetical(adjectives)
         matrices = {start: sums.pop(start).matrix(noun_order, adjective_order) for start in periods.starts}
-        return cls(periods, sorted(nouns), sorted(adjectives), matrices, threshold)
+        firsts = np.empty(len(nouns), np.int32), np.empty(len(adjectives), np.int32)
+        for start, matrix in reversed(matrices.items()):
+            firsts[0][np.diff(matrix.indptr) > 0] = firsts[1][matrix.indices] = start
+        return cls(periods, sorted(nouns), sorted(adjectives), matrices, threshold, firsts)
 
     @classmethod
     def from_dataset(cls, dataset: Any, periods: Periods, threshold: int) -> "CountsByPeriod":
@@ -60,12 +68,28 @@ class CountsByPeriod:
 
     def members(self, period: int) -> csr_array:
         """The period's counts that reach the threshold."""
-        return keep_entries(self.matrices[period], self.matrices[period].data >= self.threshold)
+        matrix = self.matrices[period]
+        return keep_entries(matrix, matrix.data >= self.threshold)
+
+    def sightings(self, period: int, novelty: str) -> csr_array:
+        """The period's counts that end a pair's eligibility under this rule."""
+        return self.matrices[period] if novelty == "strict" else self.members(period)
+
+    def sightings_so_far(self, period: int, novelty: str) -> csr_array:
+        """The sum of the `sightings` up to this period, in float32. Asking in order of time is quickest."""
+        done, total = self._latest_sums.get(novelty, (None, None))
+        if done is None or total is None or done > period:
+            done = self.periods.starts[0] - 1
+            total = csr_array((len(self.nouns), len(self.adjectives)), dtype=np.float32)
+        for start in self.periods.starts:
+            if done < start <= period:
+                total = total + self.sightings(start, novelty).astype(np.float32)
+        self._latest_sums[novelty] = period, total
+        return total
 
     def ineligible(self, period: int, novelty: str) -> csr_array:
         """The pairs that can no longer be novel after this period."""
-        ages = self._first_seen if novelty == "strict" else self._first_reached
-        return keep_entries(ages, ages.data >= self._age(period)).astype(bool)
+        return self.sightings_so_far(period, novelty).astype(bool)
 
     def novel(self, period: int, novelty: str, truth: list[int]) -> csr_array:
         """The counts of the pairs that are eligible after `period` and reach the threshold in `truth`."""
@@ -74,10 +98,10 @@ class CountsByPeriod:
         return reached - reached * ineligible
 
     def attested_nouns(self, period: int) -> NDArray[np.bool_]:
-        return self._word_ages[0] >= self._age(period)
+        return self.first_periods[0] <= period
 
     def attested_adjectives(self, period: int) -> NDArray[np.bool_]:
-        return self._word_ages[1] >= self._age(period)
+        return self.first_periods[1] <= period
 
     def attested_words(self, period: int, role: str) -> list[str]:
         """The nouns or the adjectives, by `role`, that have occurred by the end of this period."""
@@ -87,29 +111,6 @@ class CountsByPeriod:
     @cached_property
     def adjective_index(self) -> dict[str, int]:
         return {word: column for column, word in enumerate(self.adjectives)}
-
-    def _age(self, period: int) -> int:
-        """1 for the last period, and more for earlier ones, so that a sparse zero means "never"."""
-        return len(self.periods.starts) - self.periods.starts.index(period)
-
-    def _ages(self, matrices: Iterable[csr_array]) -> csr_array:
-        dated = (
-            matrix.astype(bool) * np.int16(self._age(start))
-            for start, matrix in zip(self.periods.starts, matrices, strict=True)
-        )
-        return reduce(csr_array.maximum, dated)
-
-    @cached_property
-    def _first_seen(self) -> csr_array:
-        return self._ages(self.matrices.values())
-
-    @cached_property
-    def _first_reached(self) -> csr_array:
-        return self._ages(map(self.members, self.periods.starts))
-
-    @cached_property
-    def _word_ages(self) -> list[NDArray[np.int16]]:
-        return [self._first_seen.max(axis=axis).toarray() for axis in (1, 0)]
 
 
 def keep_entries(matrix: csr_array, wanted: NDArray[np.bool_]) -> csr_array:

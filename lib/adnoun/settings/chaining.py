@@ -95,6 +95,8 @@ class ChainingSettings(Section):
     control: bool = True
     resamples: int = Field(1000, ge=100, le=10_000)
     seed: NonNegativeInt = 0
+    # In GB. It changes no result, so it is neither stored nor part of a fingerprint.
+    worker_memory: float = Field(4, gt=0, exclude=True)
 
     @property
     def model_names(self) -> list[str]:

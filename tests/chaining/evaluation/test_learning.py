@@ -108,12 +108,12 @@ def test_a_forecast_is_what_the_study_would_have_predicted():
     pd.testing.assert_frame_equal(of_early_nouns(forecast), guesses(COUNTS, periods=[1940]), check_exact=True)
 
 
-def test_results_do_not_depend_on_the_batches_of_periods_or_on_the_other_sets(monkeypatch):
+def test_results_do_not_depend_on_the_size_of_a_task_or_on_the_other_sets(monkeypatch):
     few = {"few": ADJECTIVES[:9]}
     together = (
         guesses(COUNTS, burn_in=1, sets=few | {"all": "all"}).query("set == 'few'").reset_index(drop=True)
     )
-    monkeypatch.setattr("adnoun.chaining.evaluation.period_batches.BATCH_BYTES", 0)
+    monkeypatch.setattr("adnoun.chaining.evaluation.period_tasks.NOUNS_A_TASK", 128)
     pd.testing.assert_frame_equal(guesses(COUNTS, burn_in=1, sets=few), together, check_exact=True)
 
 

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from adnoun.chaining.evaluation.measures import Outcome
-from adnoun.chaining.evaluation.transition import QuestionKey, Request, Transition, score_block
-from adnoun.chaining.evaluation.workers import BlockWork, RunTasks, map_blocks
+from adnoun.chaining.evaluation.transition import QuestionKey, Request, Transition, score_rows
 from adnoun.chaining.models import Model
 
 # The grid is the model's default times powers of √2: four on either side at first, then six more at a time.
@@ -20,9 +19,9 @@ _LOG_IMPOSSIBLE = math.log(1e-9)
 class BandwidthSearch:
     """One model's search on one question. `objectives` has the score of each bandwidth tried."""
 
-    def __init__(self, period: int, name: str, model: Model, key: QuestionKey) -> None:
+    def __init__(self, name: str, model: Model, key: QuestionKey) -> None:
         assert model.bandwidth is not None
-        self.period, self.name, self.key = period, name, key
+        self.name, self.key = name, key
         self._default, self._whole = model.bandwidth, model.whole
         self._steps = (-_FIRST_STEPS, _FIRST_STEPS)
         self.objectives: dict[float, float] = {}
@@ -46,47 +45,29 @@ class BandwidthSearch:
 
 
 def run_searches(
-    searches: Sequence[BandwidthSearch],
-    transitions: Mapping[int, Transition],
-    models: Mapping[str, Model],
-    objective: str,
-    run: RunTasks,
-) -> None:
-    """Run all the searches together, so that a block's distances serve every bandwidth of a round."""
+    transition: Transition, models: Mapping[str, Model], keys: Sequence[QuestionKey], objective: str, seed: int
+) -> list[BandwidthSearch]:
+    """Each model's search on each question with novel pairs. A block's distances serve all of a round."""
+    keys = [key for key in keys if transition.questions[key].novel.nnz]
+    searches = [BandwidthSearch(name, model, key) for key in keys for name, model in models.items()]
+    weights = transition.sample(keys, seed)
     while wanted := [(search, h) for search in searches for h in search.wanted()]:
-        rounds: dict[int, list[tuple[BandwidthSearch, float]]] = {}
-        for search, h in wanted:
-            rounds.setdefault(search.period, []).append((search, h))
-        work_items = []
-        for period, tried in rounds.items():
-            requests = [Request(search.name, search.key, h) for search, h in tried]
-            rows = transitions[period].rows_with_novel_pairs([request.key for request in requests])
-            work_items.append(
-                BlockWork(period, rows, partial(_sums, models=models, requests=requests, objective=objective))
-            )
-        for (period, tried), blocks in zip(rounds.items(), map_blocks(run, work_items), strict=True):
-            for (search, h), (total, nouns) in zip(tried, np.sum(blocks, axis=0), strict=True):
-                pairs = transitions[period].questions[search.key].novel.nnz
-                # Rounding error must not break what is really a tie.
-                search.objectives[h] = round(total / max(nouns if objective == "js" else pairs, 1), 10)
+        requests = [Request(search.name, search.key, h) for search, h in wanted]
+        rows = np.flatnonzero(sum(weights[key] for key in {request.key for request in requests}))
+        outcomes = score_rows(transition, rows, models, requests, posterior=objective != "precision")
+        for (search, h), outcome in zip(wanted, outcomes.values(), strict=True):
+            sizes = transition.questions[search.key].novel_per_noun[rows]
+            # Rounding error must not break what is really a tie.
+            search.objectives[h] = round(_objective(objective, outcome, sizes, weights[search.key][rows]), 10)
+    return searches
 
 
-def _sums(
-    transition: Transition,
-    rows: np.ndarray,
-    models: Mapping[str, Model],
-    requests: list[Request],
-    objective: str,
-) -> np.ndarray:
-    """For each request, the objective's sum (higher is better) and the number of values summed."""
-
-    def summed(outcome: Outcome) -> tuple[float, int]:
-        if objective == "map":
-            values = np.where(outcome.log_posteriors > -np.inf, outcome.log_posteriors, _LOG_IMPOSSIBLE)
-        else:
-            values = outcome.hits if objective == "precision" else -outcome.js_distance
-        defined = values[~np.isnan(values)]
-        return defined.sum(), len(defined)
-
-    outcomes = score_block(transition, rows, models, requests, depth=0, posterior=objective != "precision")
-    return np.array([summed(outcome) for outcome in outcomes])
+def _objective(name: str, outcome: Outcome, sizes: NDArray[np.int32], weights: NDArray[np.float64]) -> float:
+    """The objective, for which higher is better, from some nouns with these numbers of novel pairs."""
+    if name == "js":
+        defined = ~np.isnan(outcome.js_distance)
+        return float(-weights[defined] @ outcome.js_distance[defined] / max(weights[defined].sum(), 1))
+    if name == "map":
+        logs = np.where(outcome.log_posteriors > -np.inf, outcome.log_posteriors, _LOG_IMPOSSIBLE)
+        return float(np.repeat(weights, sizes) @ logs / (weights @ sizes))
+    return float(weights @ outcome.hits / (weights @ sizes))

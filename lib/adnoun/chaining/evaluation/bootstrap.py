@@ -1,9 +1,11 @@
 """Intervals by resampling nouns.
 
-One set of resamples serves every model and period. Differences between models are therefore paired, and a
-noun that occurs in many periods is drawn with all of them.
+A resample draws each noun a Poisson number of times, and that number follows from the noun's spelling. So
+every model and period has the same resamples, whichever task sums them. Differences between models are
+therefore paired, and a noun that occurs in many periods is drawn with all of them.
 """
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
@@ -12,8 +14,13 @@ from numpy.typing import NDArray
 
 from adnoun.chaining.evaluation.noun_scores import NounScores
 from adnoun.chaining.evaluation.rows import Row, interval
+from adnoun.core.fingerprint import scrambled, word_hashes
 
-_NOUNS_AT_ONCE = 4096
+_NOUNS_AT_ONCE = 1024
+# The Poisson distribution with mean 1, as the value at each of 2**16 quantiles.
+_POISSON = np.searchsorted(
+    np.cumsum([math.exp(-1) / math.factorial(k) for k in range(12)]), (np.arange(1 << 16) + 0.5) / (1 << 16)
+).astype(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -54,30 +61,31 @@ class Totals:
 
 
 class Resampler:
-    def __init__(self, noun_scores: Sequence[NounScores], resamples: int, seed: int) -> None:
-        self._nouns = np.unique(
-            np.concatenate([np.empty(0, np.int64), *(each.nouns for each in noun_scores)])
-        )
-        size, random = len(self._nouns), np.random.default_rng(seed)
-        draws = [
-            np.bincount(random.integers(size or 1, size=size), minlength=size).astype(np.uint8)
-            for _ in range(resamples)
-        ]
-        self._times_drawn = np.ascontiguousarray(np.array(draws).T)
+    """Remembers each noun's draws, at a byte a resample, since most nouns come again in the next period."""
 
-    def totals(self, noun_scores: NounScores, only: NDArray[np.bool_] | slice = slice(None)) -> Totals:
-        """The sums in each resample, over all the nouns of `noun_scores` or `only` some of them."""
-        columns: list[NDArray] = [noun_scores.novel_per_noun]
-        for label, hits in noun_scores.hits.items():
-            defined = ~np.isnan(noun_scores.js_distance[label])
-            columns += [hits, np.where(defined, noun_scores.js_distance[label], 0), defined]
-        values = np.column_stack(columns).astype(np.float64)[only]
-        rows = np.searchsorted(self._nouns, noun_scores.nouns[only])
-        resampled = np.zeros((self._times_drawn.shape[1], len(columns)))
-        for start in range(0, len(rows), _NOUNS_AT_ONCE):
+    def __init__(self, resamples: int, seed: int) -> None:
+        self._resamples, self._seed = resamples, seed
+        self._drawn: dict[str, NDArray[np.uint8]] = {}
+
+    def times_drawn(self, nouns: Sequence[str]) -> NDArray[np.uint8]:
+        """How often each noun is in each resample."""
+        if new := [noun for noun in nouns if noun not in self._drawn]:
+            steps = scrambled(np.arange(1, self._resamples // 4 + 2, dtype=np.uint64))
+            quantiles = scrambled(word_hashes(new, self._seed)[:, None] + steps).view("<u2")
+            self._drawn.update(zip(new, _POISSON[quantiles[:, : self._resamples]], strict=True))
+        return np.array([self._drawn[noun] for noun in nouns])
+
+    def totals(self, scores: NounScores, only: NDArray[np.bool_] | slice = slice(None)) -> Totals:
+        """The weighted sums in each resample, over all the nouns of `scores` or `only` some of them."""
+        defined = ~np.isnan(scores.js_distance)
+        measures = np.stack([scores.hits, np.where(defined, scores.js_distance, 0), defined], axis=2)
+        columns = np.column_stack([scores.novel_pairs, measures.reshape(-1, 3 * len(scores.labels))])
+        values, nouns = (columns * scores.weights[:, None])[only], scores.nouns[only]
+        resampled = np.zeros((self._resamples, values.shape[1]))
+        for start in range(0, len(nouns), _NOUNS_AT_ONCE):
             part = slice(start, start + _NOUNS_AT_ONCE)
-            resampled += self._times_drawn[rows[part]].astype(np.float64).T @ values[part]
-        return Totals(tuple(noun_scores.hits), np.vstack([values.sum(axis=0), resampled]))
+            resampled += self.times_drawn(nouns[part].tolist()).astype(np.float64).T @ values[part]
+        return Totals(scores.labels, np.vstack([values.sum(axis=0), resampled]))
 
 
 def _ratio(top: NDArray[np.float64], bottom: NDArray[np.float64]) -> NDArray[np.float64]:

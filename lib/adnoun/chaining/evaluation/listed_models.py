@@ -6,6 +6,8 @@ from adnoun.chaining.ranker.model import Ranker
 from adnoun.core.errors import UserError
 from adnoun.settings.chaining import ChainingSettings, OwnModel
 
+# The baseline ignores the vectors and the ranker has much else, so neither stands for a mechanism.
+NOT_CHAINING = (Baseline.name, Ranker.name)
 _CLASSES = {kind.name: kind for kind in (Baseline, Exemplar, Prototype, Progenitor, Ranker)}
 
 
@@ -13,6 +15,16 @@ def models_of(settings: ChainingSettings) -> dict[str, Model]:
     """The listed models by name, and the baseline, which every other is compared with."""
     listed = {name: _model(entry) for name, entry in zip(settings.model_names, settings.models, strict=True)}
     return listed | {Baseline.name: Baseline()}
+
+
+def scored_names(settings: ChainingSettings) -> list[str]:
+    """The names of the `models_of` these settings, in their order."""
+    return list(dict.fromkeys([*settings.model_names, Baseline.name]))
+
+
+def controlled_names(settings: ChainingSettings) -> list[str]:
+    """The models that are also scored with shuffled vectors."""
+    return [name for name in settings.model_names if settings.control and name not in NOT_CHAINING]
 
 
 def _model(entry: str | OwnModel) -> Model:

@@ -31,6 +31,14 @@ def coded(names: Sequence[str], codes: NDArray[np.integer]) -> pa.Array:
     return pa.array(names, pa.string()).dictionary_encode().take(codes)
 
 
+def spelt_out(table: pa.Table) -> pa.Table:
+    """The table with its dictionary-encoded columns as plain strings, as a workspace gives them."""
+    plain = (
+        each.with_type(pa.string()) if pa.types.is_dictionary(each.type) else each for each in table.schema
+    )
+    return table.cast(pa.schema(plain))
+
+
 def interval(name: str, values: NDArray[np.float64]) -> Row:
     """The estimate `values[0]` and the central 95% of the rest, as `name`, `name_low` and `name_high`."""
     names = name, f"{name}_low", f"{name}_high"

@@ -11,9 +11,13 @@ from numpy.typing import NDArray
 from adnoun.chaining.evaluation.measures import Outcome, measure
 from adnoun.chaining.evaluation.questions import Question
 from adnoun.chaining.models import Model
-from adnoun.chaining.models.block import Block
+from adnoun.chaining.models.block import BLOCK_SIZE, Block
 from adnoun.chaining.models.past import Past
 from adnoun.core.errors import UserError
+from adnoun.core.fingerprint import scrambled, word_hashes
+
+# Bandwidths and the control are measured on about this many nouns of each question.
+SAMPLED_NOUNS = 2048
 
 
 class QuestionKey(NamedTuple):
@@ -34,23 +38,24 @@ class Request(NamedTuple):
 
 @dataclass(frozen=True)
 class Transition:
-    """What a worker needs for one period. `later` has the vectors of the nouns not yet attested."""
+    """What a task needs to predict the period after `past`.
+
+    `nouns` are those scored: the past's, and then those not yet attested, whose vectors are in `later`.
+    `matches` counts each one's occurrences in the past's period.
+    """
 
     past: Past
+    nouns: list[str]
     later: NDArray[np.float32]
+    matches: NDArray[np.int64]
     questions: dict[QuestionKey, Question]
     fitted: dict[str, Any]
 
     def __len__(self) -> int:
-        return len(self.past.nouns) + len(self.later)
+        return len(self.nouns)
 
-    @property
-    def nbytes(self) -> int:
-        """A rough size in memory, with room for what the models fit."""
-        pairs = 8 * self.past.members.nnz + sum(
-            question.ineligible.nnz for question in self.questions.values()
-        )
-        return 3 * self.past.vectors.nbytes + 5 * pairs
+    def words(self, rows: NDArray[np.int64]) -> list[str]:
+        return [self.nouns[row] for row in rows.tolist()]
 
     def block(self, rows: NDArray[np.int64]) -> Block:
         """The block of the nouns at `rows`, which must ascend."""
@@ -61,12 +66,50 @@ class Transition:
     def rows_with_novel_pairs(self, keys: Sequence[QuestionKey]) -> NDArray[np.int64]:
         return np.flatnonzero(sum(self.questions[key].novel_per_noun for key in set(keys)))
 
+    def sample(self, keys: Sequence[QuestionKey], seed: int) -> dict[QuestionKey, NDArray[np.float64]]:
+        """For each question, every noun's weight in a sample of those with novel pairs; 0 outside it.
+
+        A noun's chance grows with its novel pairs, and its weight is the inverse. The questions share one
+        random number for each noun, so their samples overlap as far as they can.
+        """
+        draws = scrambled(word_hashes(self.nouns, seed) + np.uint64(abs(self.past.period))) / 2.0**64
+        chances = {key: _chances(self.questions[key].novel_per_noun) for key in keys}
+        return {key: (draws < each) / np.maximum(each, 1e-300) for key, each in chances.items()}
+
     def shuffled(self, models: Mapping[str, Model], seed: int) -> "Transition":
         past = self.past.shuffled(seed)
         return replace(self, past=past, fitted={name: model.fit(past) for name, model in models.items()})
 
 
-def score_block(
+def _chances(sizes: NDArray[np.int32]) -> NDArray[np.float64]:
+    """Chances in proportion to the sizes, but at most 1, that sum to SAMPLED_NOUNS."""
+    if np.count_nonzero(sizes) <= SAMPLED_NOUNS:
+        return (sizes > 0).astype(np.float64)
+    falling = np.sort(sizes)[::-1].astype(np.int64)
+    rest = np.cumsum(falling[::-1])[::-1][:SAMPLED_NOUNS]
+    # If the largest i are certain, the others share the places that are left.
+    rates = (SAMPLED_NOUNS - np.arange(SAMPLED_NOUNS)) / rest
+    return np.minimum(sizes * rates[np.argmax(rates * falling[:SAMPLED_NOUNS] <= 1)], 1)
+
+
+def blocks_of(rows: NDArray[np.int64]) -> list[NDArray[np.int64]]:
+    return [rows[first : first + BLOCK_SIZE] for first in range(0, len(rows), BLOCK_SIZE)]
+
+
+def score_rows(
+    transition: Transition,
+    rows: NDArray[np.int64],
+    models: Mapping[str, Model],
+    requests: Sequence[Request],
+    depth: int = 0,
+    posterior: bool = True,
+) -> dict[Request, Outcome]:
+    """Each request's outcome for the nouns at `rows`, which ascend. There must be at least one."""
+    blocks = (_score_block(transition, each, models, requests, depth, posterior) for each in blocks_of(rows))
+    return dict(zip(requests, map(Outcome.joined, zip(*blocks, strict=True)), strict=True))
+
+
+def _score_block(
     transition: Transition,
     rows: NDArray[np.int64],
     models: Mapping[str, Model],
@@ -74,7 +117,7 @@ def score_block(
     depth: int,
     posterior: bool,
 ) -> list[Outcome]:
-    """Each request's outcome for these nouns. Requests with one model and setting share their scores."""
+    """All requests share the block's distances, and those with one model and setting their scores."""
     block = transition.block(rows)
     alike = defaultdict(list)
     for number, request in enumerate(requests):

@@ -34,7 +34,7 @@ class TrainedRanker:
 class Ranker(Model):
     """Scores a pair by its log probability of becoming novel next period. Untrained, it is `prototype`.
 
-    What it has fitted is the prototypes under the key None, and a `RankerCounts`'s features under each rule.
+    What it has fitted is the prototypes under the key None, and the `features_under` each rule.
     """
 
     name = "ranker"
@@ -53,23 +53,14 @@ class Ranker(Model):
         return _with_tails(features.rough_scores, *pairs, log_expit(log_odds))
 
 
-class RankerCounts:
-    """The counts that the ranker may learn from under one rule, as the periods pass.
+def features_under(novelty: str, counts: CountsByPeriod, index: PeriodIndex) -> PeriodFeatures:
+    """What the ranker knows of a period's words under one rule.
 
     Under `strict` an eligible pair was never seen, so all sightings are fair evidence: they are other pairs'.
     Under `paper` a sighting below the threshold would give away its own pair, and none is used.
     """
-
-    def __init__(self, counts: CountsByPeriod, novelty: str) -> None:
-        self._counts = counts.matrices.__getitem__ if novelty == "strict" else counts.members
-        self._ever = csr_array((len(counts.nouns), len(counts.adjectives)), dtype=np.float32)
-
-    def add(self, period: int) -> None:
-        self._ever = self._ever + self._counts(period).astype(np.float32)
-
-    def features(self, index: PeriodIndex) -> PeriodFeatures:
-        now = index.cut(self._counts(index.period))
-        return period_features(index.vectors[: index.known], now, index.cut(self._ever))
+    now, ever = counts.sightings(index.period, novelty), counts.sightings_so_far(index.period, novelty)
+    return period_features(index.vectors[: index.known], index.cut(now), index.cut(ever))
 
 
 def shortlist(features: BlockFeatures, columns: NDArray[np.int64]) -> tuple[NDArray, NDArray]:

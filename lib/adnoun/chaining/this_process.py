@@ -1,0 +1,59 @@
+"""Running a study's tasks in this process, with their large values in memory."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+from threadpoolctl import threadpool_limits
+
+from adnoun.chaining.tasks import Call, Storage, Workers
+from adnoun.settings.chaining import ChainingSettings, OwnModel
+
+# Each thread may hold a period of its own, and Python's lock lets few of them work at once.
+_MOST_THREADS = 4
+
+
+@dataclass(eq=False)
+class _InMemory:
+    value: Any
+
+    def load(self) -> Any:
+        return self.value
+
+    def delete(self) -> None:
+        self.value = None
+
+
+@dataclass(frozen=True)
+class _MemoryStorage:
+    write: Callable[[str, str, pa.Table], Any]
+
+    def store(self, value: Any) -> _InMemory:
+        return _InMemory(value)
+
+
+@dataclass(frozen=True)
+class _Threads:
+    storage: Any
+    slots: int
+    pool: ThreadPoolExecutor
+
+    def submit(self, calls: list[Call]) -> Future[list[Any]]:
+        storage: Storage = self.storage
+        return self.pool.submit(lambda: [call.run(storage, {}) for call in calls])
+
+
+@contextmanager
+def in_this_process(settings: ChainingSettings, write: Callable[[str, str, pa.Table], Any]) -> Iterator[Workers]:
+    """Workers that are threads, and that give their rows to `write(table, key, rows)`."""
+    from numba import config
+
+    # A user's model need not be safe to call from two threads.
+    has_own = any(isinstance(model, OwnModel) for model in settings.models)
+    threads = 1 if has_own else min(vars(config)["NUMBA_NUM_THREADS"], _MOST_THREADS)
+    # BLAS would round differently with another number of threads.
+    with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
+        yield _Threads(_MemoryStorage(write), threads, pool)
