@@ -1,18 +1,26 @@
 """The step `chain` on Spark."""
 
+import os
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from adnoun.chaining.in_memory import evaluate
 from adnoun.core.errors import UserError
+from adnoun.settings import load_settings
+from adnoun.workspace import Workspace
+from adnoun.workspace.clean import clean
 from support.chaining_histories import dated, grow
+from support.small_study import contents
 
 COUNTS, VECTORS = grow(nouns=300, adjectives=20)
 KEYS = ["set", "novelty", "model", "period"]
+CHAIN = ["predictions", "noun_scores", "intervals", "controls", "bandwidths", "calibration", "coverage"]
 SETTINGS = """
 [counts]
 sources = ["counts.parquet"]
@@ -107,7 +115,7 @@ def test_a_users_own_model_is_evaluated_beside_ours_and_rerun_when_edited(study,
     def precisions(sign):
         sys.modules.pop("own_chaining_model", None)
         (tmp_path / "own_chaining_model.py").write_text(f"{OWN_MODEL}\nSIGN = {sign}\n")
-        run = study(tmp_path, settings)
+        run = study(tmp_path, settings, "spark.partitions=2")
         assert run.settings.chaining.model_names == ["exemplar", "mine"]
         scores = run.arrow("scores").to_pandas().query("set == 'all' and novelty == 'strict'")
         return scores.set_index("model").precision, run.outputs["chain"].key
@@ -211,3 +219,105 @@ def test_surprise_stands_beside_compositionality_where_both_studies_ran(study, t
     assert rows.compositionality.tolist() == literal[rows.phrase].tolist()
     (found,) = run.arrow("surprise_correlations").to_pylist()
     assert found["spearman"] == pytest.approx(rows.surprise.corr(rows.compositionality, method="spearman"))
+
+
+def predicted_by_key(run):
+    """The key under which each period's guesses are stored."""
+    uris, _ = run.files("predictions")
+    return {pq.ParquetFile(uri).read()["period"][0].as_py(): Path(uri).parent.name for uri in uris}
+
+
+def test_a_small_study_on_the_driver_gives_the_tables_that_spark_gives(run, study, tmp_path):
+    assert contents(study(write_inputs(tmp_path), SETTINGS), CHAIN) == contents(run, CHAIN)
+    assert "task_scratch" not in os.listdir(run.store.root)
+
+
+def test_another_decade_or_other_resamples_predict_only_what_they_change(study, tmp_path):
+    counts = COUNTS.to_pandas()
+    # The last decade brings words that sort before all the others, and gives `few` its unknown one.
+    new = {"adjective": ["aaa", "unheard-of"], "noun": ["aardvark", "noun0001"], "year": 1935, "count": 3}
+    write_inputs(tmp_path, pa.table(counts.query("year < 1930").reset_index(drop=True)))
+    before = predicted_by_key(study(tmp_path, SETTINGS))
+    pd.concat([counts, pd.DataFrame(new)]).to_parquet(tmp_path / "counts.parquet", index=False)
+    longer = study(tmp_path, SETTINGS)
+    after = predicted_by_key(longer)
+    assert {period for period in after if after[period] == before.get(period)} == {1910, 1920}
+    afresh = study(tmp_path, SETTINGS, f"workspace={tmp_path / 'other'}")
+    assert contents(longer, CHAIN) == contents(afresh, CHAIN)
+
+    resampled = study(tmp_path, SETTINGS, "chaining.resamples=100")
+    assert predicted_by_key(resampled) == after
+    assert contents(resampled, ["pooled"]) != contents(longer, ["pooled"])
+    assert not set(predicted_by_key(study(tmp_path, SETTINGS, "chaining.seed=1")).values()) & set(
+        after.values()
+    )
+
+
+def test_changed_vectors_renew_only_the_periods_that_use_them(study, tmp_path):
+    before = predicted_by_key(study(write_inputs(tmp_path), SETTINGS))
+    np.save(tmp_path / "vectors" / "1920-w.npy", VECTORS.matrix[::-1])
+    after = predicted_by_key(study(tmp_path, SETTINGS))
+    assert {period for period in after if after[period] != before[period]} == {1930, 1940}
+
+
+FAILING_MODEL = """
+import os
+from adnoun.chaining.models.paper import Baseline
+
+class Failing(Baseline):
+    name = "failing"
+
+    def score(self, fitted, block, bandwidth):
+        with open(os.environ["SCORED"], "a") as log:
+            print(block.past.period + 10, file=log)
+        if block.past.period == 1920 and os.environ["FAIL"]:
+            raise KeyboardInterrupt
+        return super().score(fitted, block, bandwidth)
+"""
+
+
+def test_an_interrupted_study_resumes_and_clean_keeps_what_it_needs(study, tmp_path, monkeypatch):
+    settings, log = SETTINGS + 'models = ["exemplar", "failing_model:Failing"]\n', tmp_path / "scored.txt"
+    (write_inputs(tmp_path) / "failing_model.py").write_text(FAILING_MODEL)
+    monkeypatch.setattr("adnoun.chaining.tasks._SECONDS_A_BATCH", 0)
+    monkeypatch.setenv("SCORED", str(log))
+
+    def periods_scored(*overrides):
+        log.write_text("")
+        return study(tmp_path, settings, *overrides), set(map(int, log.read_text().split()))
+
+    monkeypatch.setenv("FAIL", "yes")
+    with pytest.raises(KeyboardInterrupt):
+        study(tmp_path, settings)
+    monkeypatch.setenv("FAIL", "")
+    workspace = Workspace(load_settings(tmp_path / "study.toml").workspace)
+    clean(workspace)
+    resumed, scored = periods_scored()
+    assert scored == {1930, 1940}
+    assert contents(resumed, CHAIN[:4]) == contents(periods_scored(f"workspace={tmp_path}/b")[0], CHAIN[:4])
+
+    # Two runs share every period. Forgetting one frees none of them, and forgetting both frees all.
+    second, _ = periods_scored("chaining.resamples=100")
+    clean(workspace, keep=1, unfinished=True)
+    third, scored = periods_scored("chaining.resamples=200")
+    assert not scored and len(third.arrow("predictions"))
+    clean(workspace, forget=[second.id, third.id])
+    assert not [file for table in ("predictions", "bootstrap_nouns") for file in files_of(workspace, table)]
+
+
+def files_of(workspace, table):
+    return list(Path(workspace.store.root, table).glob("output=*/*.parquet"))
+
+
+def test_a_period_that_lost_a_file_is_predicted_again(study, tmp_path):
+    first = study(write_inputs(tmp_path), SETTINGS)
+    before, expected = predicted_by_key(first), contents(first, CHAIN)
+    next(Path(first.store.root, "noun_scores", before[1920]).iterdir()).unlink()
+    second = study(tmp_path, SETTINGS)
+    assert {period for period, key in predicted_by_key(second).items() if key != before[period]} == {1920}
+    assert contents(second, CHAIN) == expected
+
+
+def test_a_study_that_cannot_fit_is_refused_with_what_to_set(study, tmp_path):
+    with pytest.raises(UserError, match=r"289 nouns.*counts\.vocabulary.*chaining\.worker_memory = 1"):
+        study(write_inputs(tmp_path), SETTINGS, "chaining.worker_memory=0.1")

@@ -1,4 +1,4 @@
-"""A study's counts and vectors, put in order by period. Tasks do that, and the driver learns only their sizes.
+"""A study's counts and vectors, which tasks put in order by period. The driver learns only their sizes.
 
 Each period also gets digests of its contents, on which the keys of the predicted periods rest.
 """
@@ -76,7 +76,9 @@ class StoredCounts:
     def load(self) -> CountsByPeriod:
         """The counts, of which a period is read only when it is asked for."""
         nouns, adjectives, firsts = self.words.words.load()
-        return CountsByPeriod(self.periods, nouns, adjectives, _Matrices(self.by_period), self.threshold, firsts)
+        return CountsByPeriod(
+            self.periods, nouns, adjectives, _Matrices(self.by_period), self.threshold, firsts
+        )
 
 
 class _Matrices(Mapping[int, csr_array]):
@@ -174,7 +176,9 @@ def _store_period(
     return StoredPeriod(storage.store(matrix), digest, row, vectors)
 
 
-def _joined(period: int, shares: Sequence[_SummedShare], words: StoredWords, shape: tuple[int, int]) -> csr_array:
+def _joined(
+    period: int, shares: Sequence[_SummedShare], words: StoredWords, shape: tuple[int, int]
+) -> csr_array:
     parts = [(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.int64))]
     for share, rows, columns in zip(shares, *words.places.load(), strict=True):
         if period in share.matrices:

@@ -89,7 +89,10 @@ class ChainingStudy:
         last = self.planned.predicted[-1]
         require_room([each.size for start, each in main.vectors.items() if start < last], self.settings)
         lean = self.settings.model_copy(update={"depth": 0, "control": False})
-        variants = [main, *(PeriodTasks(counts, name, lean, sets, [], workers.storage) for name in self.sources)]
+        variants = [
+            main,
+            *(PeriodTasks(counts, name, lean, sets, [], workers.storage) for name in self.sources),
+        ]
         keys = {
             each.source: {
                 period: parts.key(each.key(period))
@@ -122,11 +125,17 @@ class ChainingStudy:
             if wanted.kind != "all"
         }
         done = dict(run_tasks([counts, *choosing.values()], workers))
-        sets = {name: done[choosing[name]] if name in choosing else EVERY_ADJECTIVE for name in self._wanted_sets}
+        sets = {
+            name: done[choosing[name]] if name in choosing else EVERY_ADJECTIVE for name in self._wanted_sets
+        }
         return done[counts], sets
 
     def _predict(
-        self, wanted: Mapping[str, tuple[PeriodTasks, int]], workers: Workers, parts: Parts, progress: Progress
+        self,
+        wanted: Mapping[str, tuple[PeriodTasks, int]],
+        workers: Workers,
+        parts: Parts,
+        progress: Progress,
     ) -> dict[str, dict[str, Any]]:
         """The facts of the wanted periods by their keys, once all are committed."""
         facts, waiting, seconds = parts.finished(list(wanted)), [], 0.0

@@ -25,7 +25,7 @@ _SCORE_COLUMNS = *_SCORE_KEY, "novel_pairs", "precision", "js_distance"
 
 @dataclass(frozen=True)
 class StudySummary:
-    """`predicted` has the facts of each period that was predicted, and `rows` are the bootstrap's, by table."""
+    """`predicted` has the facts of each period predicted, and `rows` are the bootstrap's, by table."""
 
     settings: ChainingSettings
     counts: StoredCounts

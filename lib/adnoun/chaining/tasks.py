@@ -8,12 +8,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, NamedTuple, Protocol
 
 import pyarrow as pa
 
 # Handing out work has a fixed cost, so short tasks travel together, up to this many estimated seconds.
 _SECONDS_A_BATCH = 1.0
+_runs = count()
 
 
 class Stored(Protocol):
@@ -53,13 +55,13 @@ class LargeResult:
 
 
 class Call(NamedTuple):
-    """A task whose arguments are there. `number` and `after` name it and those it waited for, in logs."""
+    """A task whose arguments are there. `name` and `after` name it and those it waited for, in logs."""
 
     function: Callable[..., Any]
     arguments: Any
     is_large: bool
-    number: int
-    after: list[int]
+    name: str
+    after: list[str]
 
     def run(self, storage: Storage, loaded: dict[LargeResult, Any]) -> Any:
         """The task's result. `loaded` keeps its large arguments, which a worker's next task often shares."""
@@ -103,11 +105,11 @@ def run_tasks(
     ready = [number[task] for task in tasks if not needs[task]]
     results: dict[Task, Any] = {}
     running: dict[Future[list[Any]], list[Task]] = {}
-    total = sum(task.seconds for task in tasks)
+    run, total = next(_runs), sum(task.seconds for task in tasks)
 
     def call(task: Task) -> Call:
-        arguments, after = _replaced(Task, list(task.arguments), results), [number[t] for t in needs[task]]
-        return Call(task.function, arguments, task.is_large, number[task], after)
+        name, *after = (f"{run}.{number[each]}" for each in (task, *needs[task]))
+        return Call(task.function, _replaced(Task, list(task.arguments), results), task.is_large, name, after)
 
     def hand_out() -> None:
         while ready and len(running) < (slots := workers.slots):

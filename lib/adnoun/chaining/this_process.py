@@ -47,7 +47,9 @@ class _Threads:
 
 
 @contextmanager
-def in_this_process(settings: ChainingSettings, write: Callable[[str, str, pa.Table], Any]) -> Iterator[Workers]:
+def in_this_process(
+    settings: ChainingSettings, write: Callable[[str, str, pa.Table], Any]
+) -> Iterator[Workers]:
     """Workers that are threads, and that give their rows to `write(table, key, rows)`."""
     from numba import config
 

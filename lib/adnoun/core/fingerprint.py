@@ -13,7 +13,7 @@ def fingerprint(*values: object) -> str:
 
 
 def word_hashes(words: Iterable[str], seed: int) -> np.ndarray:
-    """An unsigned 64-bit number for each word, which looks random and depends on nothing but it and the seed."""
+    """An unsigned 64-bit number for each word, which looks random and depends only on it and the seed."""
     digests = (hashlib.blake2b(f"{seed} {word}".encode(), digest_size=8).digest() for word in words)
     return np.frombuffer(b"".join(digests), "<u8")
 

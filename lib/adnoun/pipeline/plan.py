@@ -18,7 +18,7 @@ from adnoun.settings import Settings
 from adnoun.settings.base import Section
 
 # Raise a step's revision when the same settings and inputs should give other rows than before.
-REVISIONS = {"corpus": 2, "ingest": 1, "counts": 1, "embed": 1, "chain": 1, "idioms": 1, "surprise": 1}
+REVISIONS = {"corpus": 2, "ingest": 1, "counts": 1, "embed": 1, "chain": 2, "idioms": 1, "surprise": 1}
 
 # The steps that each stage command is for.
 STAGES = {

@@ -5,11 +5,12 @@ its table until the driver commits it, so the rows of a task that fails are neve
 """
 
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from adnoun.io.files import filesystem
@@ -41,6 +42,16 @@ def write_file(table_uri: str, key: str, parts: Iterable[pa.Table | pa.RecordBat
             fs.rm_file(path)
         raise
     return DataFile(key, name, fs.size(path), rows)
+
+
+def read_files(uris: Sequence[str], schema: pa.Schema, wanted: pc.Expression) -> pa.Table:
+    """The wanted rows of some files of one table."""
+    if not uris:
+        return schema.empty_table()
+    fs, _ = filesystem(uris[0])
+    paths = [fs._strip_protocol(uri) for uri in uris]
+    reading = {"partitioning": None, "use_threads": False, "pre_buffer": False}
+    return pq.read_table(paths, schema=schema, filesystem=fs, filters=wanted, **reading)
 
 
 def read_share(uri: str, columns: list[str], share: int, shares: int) -> Iterator[pa.RecordBatch]:

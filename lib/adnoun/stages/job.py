@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -25,7 +26,7 @@ from adnoun.spark.table_files import read_share, write_file
 from adnoun.workspace import Output, Workspace
 from adnoun.workspace.facts import CountsFacts, from_json, to_json
 from adnoun.workspace.lease import Lease
-from adnoun.workspace.records import PART
+from adnoun.workspace.records import PART, now
 from adnoun.workspace.store import OUTPUT, DataFile
 from adnoun.workspace.stored_rows import StoredRows
 from adnoun.workspace.tables import Tables
@@ -56,7 +57,7 @@ class Job:
         self.settings, self.upstream, self.output = settings, upstream, output
         self.facts = output.facts
         self._workspace, self._store, self._engine = workspace, workspace.store, engine
-        self._lease, self._attempt = lease, secrets.token_hex(3)
+        self._lease, self.attempt = lease, secrets.token_hex(3)
 
     @property
     def spark(self) -> "SparkSession":
@@ -74,7 +75,7 @@ class Job:
     @property
     def rows_key(self) -> str:
         """The key of this attempt's rows. Each attempt has its own, as an earlier one may be published."""
-        return f"{self.output.key}-{self._attempt}"
+        return f"{self.output.key}-{self.attempt}"
 
     @cached_property
     def periods(self) -> Periods:
@@ -160,10 +161,13 @@ class Job:
 
     def finished_parts(self, keys: Iterable[str]) -> dict[str, PartFacts]:
         """The facts of those parts that this run or an earlier one has finished, and that are still whole."""
+        return {key: from_json(PartFacts, part.facts) for key, part in self.stored_parts(keys).items()}
+
+    def stored_parts(self, keys: Iterable[str]) -> dict[str, Output]:
+        """The ledger's entries for the `finished_parts`."""
         ledger, stored = self._workspace.outputs(), StoredRows(self._store)
         parts = (ledger[key] for key in keys if key in ledger)
-        whole = (part for part in parts if not stored.lost(part.tables, part.created))
-        return {part.key: from_json(PartFacts, part.facts) for part in whole}
+        return {part.key: part for part in parts if not stored.lost(part.tables, part.created)}
 
     def begin_parts(self, table: str, schema: pa.Schema, keys: Sequence[str]) -> str:
         """Make a table ready for these parts, and return the URI under which tasks put their files."""
@@ -174,13 +178,19 @@ class Job:
         return self._store.location(table)
 
     def finish_parts(self, table: str, facts: Mapping[str, PartFacts], files: Sequence[DataFile]) -> None:
-        """Commit the parts' files, then mark the parts as finished. Only then do their rows count."""
-        self._lease.check()
-        self._store.add_files(table, files)
+        """As `commit_parts`, for parts that fill one table."""
         filled = {file.key for file in files}
-        self._workspace.record(
+        parts = (
             Output(key, PART, {table: [key]} if key in filled else {}, to_json(facts[key])) for key in facts
         )
+        self.commit_parts(parts, {table: files})
+
+    def commit_parts(self, parts: Iterable[Output], files: Mapping[str, Sequence[DataFile]]) -> list[Output]:
+        """Commit each table's files, then mark the parts as finished. Only then do their rows count."""
+        self._lease.check()
+        for table, own in files.items():
+            self._store.add_files(table, own)
+        return self._workspace.record(replace(part, created=now()) for part in parts)
 
     def use_parts(self, table: str, keys: Sequence[str]) -> None:
         """Make these finished parts this step's rows of a table."""

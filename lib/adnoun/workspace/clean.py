@@ -97,7 +97,8 @@ def _surplus(runs: list[Run], keep: int | None) -> set[str]:
 
 
 def _named(outputs: Iterable[Output]) -> set[str]:
-    return {key for output in outputs for keys in ([output.key], *output.tables.values()) for key in keys}
+    lists = (keys for output in outputs for keys in ([output.key], output.parts, *output.tables.values()))
+    return {key for keys in lists for key in keys}
 
 
 def _spare_files(store: TableStore, table: str, live: Collection[str]) -> Iterator[tuple[str, int]]:

@@ -38,6 +38,8 @@ class Output:
     notes: list[str] = field(default_factory=list)
     metrics: list[tuple[str, float, int]] = field(default_factory=list)
     inputs: list[dict[str, Any]] = field(default_factory=list)
+    # The keys of the parts that it was made of, where `tables` does not name them.
+    parts: list[str] = field(default_factory=list)
     skipped: str | None = None
     # Inputs that the user allowed the step to go without.
     missing: list[str] = field(default_factory=list)

@@ -27,7 +27,7 @@ from adnoun.io.ownership import (
 # The partition column of every table but the two ledgers.
 OUTPUT = "output"
 # Small enough for Parquet's statistics to skip most of a sorted table.
-_ROW_GROUP_ROWS, _ROW_GROUP_BYTES = 1 << 17, 4 << 20
+ROW_GROUP_ROWS, _ROW_GROUP_BYTES = 1 << 17, 4 << 20
 _MOVE_IT = "Move it away, or set workspace to another folder."
 
 
@@ -89,6 +89,13 @@ class TableStore:
             raise UserError(redact(f"Cannot write {self.location(table)}: {error}")) from None
         self._claimed.add(table)
 
+    def release(self, folder: str) -> None:
+        """Undo `claim` of a folder that holds nothing but its marker."""
+        self._claimed.discard(folder)
+        self.fs.rm_file(f"{self.root}/{folder}/{TABLE_MARKER}")
+        if self.is_local:
+            self.fs.rmdir(f"{self.root}/{folder}")
+
     def open(self, table: str) -> DeltaTable | None:
         if not self.fs.exists(f"{self.root}/{table}/{DELTA_LOG}"):
             return None
@@ -120,7 +127,7 @@ class TableStore:
     def append(self, table: str, rows: pa.Table) -> None:
         """Commit rows that the driver holds. They carry their output's key, unless the table is a ledger."""
         self.claim(table)
-        group = min(_ROW_GROUP_ROWS, 1 + _ROW_GROUP_BYTES * len(rows) // max(rows.nbytes, 1))
+        group = min(ROW_GROUP_ROWS, 1 + _ROW_GROUP_BYTES * len(rows) // max(rows.nbytes, 1))
         write_deltalake(
             self.location(table),
             rows,

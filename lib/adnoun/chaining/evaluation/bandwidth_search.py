@@ -45,7 +45,11 @@ class BandwidthSearch:
 
 
 def run_searches(
-    transition: Transition, models: Mapping[str, Model], keys: Sequence[QuestionKey], objective: str, seed: int
+    transition: Transition,
+    models: Mapping[str, Model],
+    keys: Sequence[QuestionKey],
+    objective: str,
+    seed: int,
 ) -> list[BandwidthSearch]:
     """Each model's search on each question with novel pairs. A block's distances serve all of a round."""
     keys = [key for key in keys if transition.questions[key].novel.nnz]

@@ -10,7 +10,7 @@ _EDGES = (0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0)
 
 
 def calibration_sums(outcome: Outcome) -> NDArray[np.float64]:
-    """For each band of probability: the stored guesses, the sum of their probabilities, and those that came."""
+    """For each band of probability: its guesses, the sum of their probabilities, and those that came."""
     made = outcome.guesses >= 0
     bands = np.digitize(outcome.probabilities[made], _EDGES[1:-1])
     weights = None, outcome.probabilities[made], outcome.observed[made]

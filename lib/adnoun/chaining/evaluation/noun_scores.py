@@ -54,7 +54,10 @@ def bootstrap_rows(
             *(pa.repeat(value, len(kept)) for value in (key.set, key.novelty, period, sample is not None)),
             nouns.take(kept),
             *(values[kept] for values in (transition.matches[rows], sizes, weights)),
-            *(ragged.nest(pa.array(np.column_stack(m)[kept].ravel(), from_pandas=True), bounds) for m in measures),
+            *(
+                ragged.nest(pa.array(np.column_stack(m)[kept].ravel(), from_pandas=True), bounds)
+                for m in measures
+            ),
         ]
         parts.append(pa.table(columns, SCHEMA.names).cast(SCHEMA))
     return pa.concat_tables(parts)

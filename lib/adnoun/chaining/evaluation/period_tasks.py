@@ -16,7 +16,12 @@ from adnoun.chaining.costs import estimate
 from adnoun.chaining.evaluation.bandwidth_search import run_searches
 from adnoun.chaining.evaluation.listed_models import controlled_names, models_of
 from adnoun.chaining.evaluation.period_work import Prediction, fit, fit_ranker
-from adnoun.chaining.evaluation.ranker_training import TRANSITIONS, example_nouns, take_examples, train_network
+from adnoun.chaining.evaluation.ranker_training import (
+    TRANSITIONS,
+    example_nouns,
+    take_examples,
+    train_network,
+)
 from adnoun.chaining.evaluation.transition import SAMPLED_NOUNS, QuestionKey
 from adnoun.chaining.inputs import StoredCounts, StoredVectors
 from adnoun.chaining.ranker.model import Ranker
@@ -47,7 +52,9 @@ class PeriodTasks:
 
     def __post_init__(self) -> None:
         settings, self._length = self.settings, self.counts.periods.length
-        self.keys = [QuestionKey(name, rule, settings.truth) for name in self.sets for rule in settings.novelty]
+        self.keys = [
+            QuestionKey(name, rule, settings.truth) for name in self.sets for rule in settings.novelty
+        ]
         self._learners = {
             name: model
             for name, model in models_of(settings).items()
@@ -76,7 +83,10 @@ class PeriodTasks:
         return fingerprint(
             period,
             self.settings.model_dump(mode="json", exclude=_NOT_IN_KEYS),
-            [(name, each.kind == "all", sorted(each.words + each.unknown)) for name, each in self.sets.items()],
+            [
+                (name, each.kind == "all", sorted(each.words + each.unknown))
+                for name, each in self.sets.items()
+            ],
             sorted(self.tables),
             [(start, each.digest) for start, each in self.counts.by_period.items() if start <= last],
             [(start, self.vectors[start].digest) for start in earlier if start in self.vectors],

@@ -81,7 +81,7 @@ class PeriodResult:
 
 @dataclass(frozen=True)
 class Prediction:
-    """The predicting of one period, whose rows are written under `key`, to those of the `tables` that apply."""
+    """The predicting of one period, whose rows go under `key`. `tables` are the optional ones wanted."""
 
     key: str
     period: int
@@ -130,7 +130,9 @@ class Prediction:
             transition = replace(transition, fitted=fitted)
         requests = self._requests(transition, models, searches, networks)
         outcomes = score_rows(transition, rows, models, requests, settings.depth)
-        listed = {request: each for request, each in outcomes.items() if request.model in settings.model_names}
+        listed = {
+            request: each for request, each in outcomes.items() if request.model in settings.model_names
+        }
         scored = transition, rows, self.period
         if settings.depth:
             self._write(result, "predictions", prediction_rows(*scored, listed, self.is_forecast))

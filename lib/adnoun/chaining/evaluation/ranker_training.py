@@ -48,7 +48,7 @@ def take_examples(
 def train_network(
     transitions: Sequence[Sequence[Mapping[str, Examples]]], novelty: str, seed: int
 ) -> Network | None:
-    """A rule's network from the examples of some transitions, latest last, if they have enough novel pairs."""
+    """A rule's network from the examples of some transitions, latest last, given enough novel pairs."""
     joined = (_joined([share[novelty] for share in shares]) for shares in transitions)
     usable = [each for each in joined if each.novel.any()]
     return train(usable, seed) if sum(each.novel.sum() for each in usable) >= FEWEST_NOVEL_PAIRS else None

@@ -57,10 +57,12 @@ def summarise(key: QuestionKey, periods: ScoredPeriods, settings: ChainingSettin
 def side_by_side(
     key: QuestionKey, sources: Mapping[str, ScoredPeriods], settings: ChainingSettings
 ) -> dict[str, list[Row]]:
-    """One question's rows of `comparison`: each source's pooled scores, and how they differ from the first's."""
+    """One question's rows of `comparison`: each source's pooled scores, beside the first's."""
     resampler = Resampler(settings.resamples, settings.seed)
     pooled = {
-        source: reduce(add, (resampler.totals(NounScores.read(read, key, settings)[0]) for read in each.values()))
+        source: reduce(
+            add, (resampler.totals(NounScores.read(read, key, settings)[0]) for read in each.values())
+        )
         for source, each in sources.items()
     }
     main = next(iter(pooled.values()))

@@ -1,0 +1,79 @@
+"""The predicted periods as parts of the workspace: rows in several tables, and one entry in the ledger."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from adnoun.chaining.evaluation import noun_scores
+from adnoun.chaining.evaluation.period_work import FinishedPeriod
+from adnoun.chaining.evaluation.rows import spelt_out
+from adnoun.core.fingerprint import fingerprint
+from adnoun.spark.table_files import read_files, write_file
+from adnoun.stages.job import Job
+from adnoun.workspace import Output
+from adnoun.workspace.records import PART
+from adnoun.workspace.store import OUTPUT, ROW_GROUP_ROWS, DataFile
+from adnoun.workspace.tables import Tables
+
+
+@dataclass(frozen=True)
+class PartWriter:
+    """Writes a file of a period's rows in a task, and returns the file and its columns."""
+
+    locations: Mapping[str, str]
+    attempt: str
+
+    def __call__(self, table: str, key: str, rows: pa.Table) -> tuple[DataFile | None, pa.Schema]:
+        groups = (rows.slice(first, ROW_GROUP_ROWS) for first in range(0, len(rows), ROW_GROUP_ROWS))
+        return write_file(self.locations[table], f"{key}-{self.attempt}", groups), spelt_out(rows[:0]).schema
+
+
+class PeriodParts:
+    """The study's `Parts`. Each attempt's rows have their own key, as an earlier one's may be published."""
+
+    def __init__(self, job: Job, tables: Sequence[str]) -> None:
+        self._job, self._store = job, job.tables().store
+        self._parts: dict[str, Output] = {}
+        for table in tables:
+            self._store.claim(table)
+        self.write = PartWriter({table: self._store.location(table) for table in tables}, job.attempt)
+
+    def key(self, contents: str) -> str:
+        return fingerprint("chain", self._job.output.revision, contents)
+
+    def finished(self, keys: Sequence[str]) -> dict[str, dict[str, Any]]:
+        self._parts |= self._job.stored_parts(keys)
+        return {key: part.facts for key, part in self._parts.items()}
+
+    def commit(self, periods: Sequence[FinishedPeriod]) -> None:
+        files, parts = defaultdict(list), []
+        for period in periods:
+            tables = {}
+            for table, (file, schema) in period.files:
+                if table not in files:
+                    self._store.create(table, schema)
+                files[table].append(file)
+                tables[table] = [file.key]
+            parts.append(Output(period.key, PART, tables, period.facts))
+        self._parts |= {part.key: part for part in self._job.commit_parts(parts, files)}
+
+    def noun_readers(self, keys: Sequence[str]) -> list[Callable[[pc.Expression], pa.Table]]:
+        parts = [self._parts[key].tables for key in keys]
+        tables = Tables(self._store, parts)
+        uris = tables.files(noun_scores.TABLE)[0] if noun_scores.TABLE in tables.keys else []
+        by_folder = defaultdict(list)
+        for uri in uris:
+            by_folder[uri.split("/")[-2].removeprefix(f"{OUTPUT}=")].append(uri)
+        own = ([uri for key in part.get(noun_scores.TABLE, ()) for uri in by_folder[key]] for part in parts)
+        return [partial(read_files, each, noun_scores.SCHEMA) for each in own]
+
+    def use(self, keys: Sequence[str]) -> None:
+        """Make these periods' rows the step's. The bootstrap's own table serves only later runs."""
+        output, tables = self._job.output, Tables(self._store, (self._parts[key].tables for key in keys)).keys
+        output.parts = list(keys)
+        output.tables |= {table: own for table, own in tables.items() if table != noun_scores.TABLE}
