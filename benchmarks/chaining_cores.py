@@ -1,48 +1,50 @@
-"""Scoring, and all of the step `chain`, on two cores against one: start-up apart, the paper's six models."""
+"""How the step `chain` gains from more cores: a simulation, from the event log of a real run on two.
 
-import json
-import subprocess
-import sys
+    python -m benchmarks.chaining_cores [--quick] [--periods N] [--scale FRACTION]
+
+The replay keeps each job's duration, what it waited for and the driver's own time. It knows nothing of a
+cluster's network or storage. As a check, a smaller study's log on one core predicts its time on two.
+"""
+
+import argparse
 import tempfile
 from pathlib import Path
 
-from adnoun.pipeline.run import run_study
-from adnoun.settings import load_settings
-from adnoun.spark.session import start_session
-from benchmarks.chaining_memory import prepare
-from benchmarks.common import pinned, print_table
+from benchmarks.chaining_step import FULL, QUICK, run_step, write_study
+from benchmarks.common import print_table
 
-MODELS = "chaining.models=[baseline,exemplar,prototype,progenitor,1-nn,10-nn]"
-WARM_UP = (1000, 300, 20_000)
+CHECK = (15_000, 3500, 600_000)
 
 
-def timed(folder: Path, seed: int) -> dict[str, float]:
-    """Time the larger study, after a small one has started the workers. A new seed makes both stale."""
-    overrides = [MODELS, f"chaining.seed={seed}"]
-    studies = [load_settings(folder / name / "study.toml", overrides) for name in ("small", "large")]
-    spark = start_session(studies[0])
-    output = [run_study(study, "chain", spark) for study in studies][-1].outputs["chain"]
-    return {"scoring: the Spark jobs": output.facts["seconds"]["scoring"], "the whole step": output.seconds}
-
-
-def main() -> None:
-    size = (4000, 1000, 100_000) if "--quick" in sys.argv else (30_000, 7000, 1_300_000)
-    with tempfile.TemporaryDirectory() as folder:
-        prepare(Path(folder, "small"), WARM_UP)
-        prepare(Path(folder, "large"), size)
-
-        def on(cores: int) -> dict[str, float]:
-            command = [*pinned(cores), sys.executable, "-m", __spec__.name, "--time", folder, str(cores)]
-            return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-
-        one, two = on(1), on(2)
-    title = "{:,} nouns × {:,} adjectives, {:,} member pairs".format(*size)
-    rows = [[name, one[name], two[name], one[name] / two[name]] for name in one]
-    print_table(title, ["", "one core, s", "two cores, s", "speed-up"], rows)
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true")
+    parser.add_argument("--periods", type=int, default=20)
+    parser.add_argument("--scale", type=float, default=1, help="of the paper's nouns, adjectives and pairs")
+    options = parser.parse_args()
+    size, periods = [round(options.scale * each) for each in FULL], options.periods
+    with tempfile.TemporaryDirectory() as scratch:
+        small, large = Path(scratch, "small"), Path(scratch, "large")
+        settings = write_study(small, QUICK if options.quick else CHECK, 5)
+        # On two cores first, since the first run may have to compile the kernels.
+        _, peak, log = run_step(small, settings)
+        one = run_step(small, settings, cores=1)[2]
+        rows = [(1, one.seconds, one.replay(1)), (2, log.seconds, one.replay(2))]
+        print_table("The check: a log of one core, replayed", ["cores", "real, s", "simulated, s"], rows)
+        if options.quick:
+            size, periods = QUICK, 5
+        else:
+            _, peak, log = run_step(large, write_study(large, size, periods))
+    print_table(
+        "{} periods of {:,} nouns × {:,} adjectives, {:,} member pairs, on two real cores".format(
+            periods, *size
+        ),
+        ["seconds", "a task runs", "worker, GB", "driver's Python, GB"],
+        [(log.seconds, f"{log.busy_share:.1%}", peak.worker, peak.driver)],
+    )
+    rows = [(cores, log.replay(cores), log.replay(2) / log.replay(cores)) for cores in (2, 8, 64, 512)]
+    print_table("A simulation of the same jobs", ["cores", "seconds", "times as fast as two"], rows)
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["--time"]:
-        print(json.dumps(timed(Path(sys.argv[2]), int(sys.argv[3]))))
-    else:
-        main()
+    main()

@@ -3,8 +3,6 @@
 import numpy as np
 import pyarrow as pa
 
-from adnoun.core.periods import study_periods
-from adnoun.counts.by_period import CountsByPeriod
 from adnoun.vectors.space import Vectors
 
 
@@ -44,9 +42,3 @@ def generate(nouns, adjectives, member_pairs, periods, dimensions):
             pa.table(words | {"year": np.full(len(keys), 1900 + 10 * period, np.int32), "count": counts})
         )
     return pa.concat_tables(parts), Vectors(noun_names.to_pylist(), points).unit()
-
-
-def generated_counts(nouns, adjectives, member_pairs, periods, dimensions):
-    counts, vectors = generate(nouns, adjectives, member_pairs, periods, dimensions)
-    starts = study_periods(range(1900, 1900 + 10 * periods, 10), None, 10)
-    return CountsByPeriod.from_batches(counts.to_batches(), starts, 2), vectors

@@ -9,24 +9,27 @@ from sklearn.metrics.pairwise import euclidean_distances
 CHUNK = 1024
 
 
-def chunks(rows):
+def chunks(rows, question):
+    """Nouns with about as many novel pairs come together, so that a chunk sorts no more than it needs."""
+    rows = rows[np.argsort(question.novel_per_noun[rows], kind="stable")]
     return (rows[start : start + CHUNK] for start in range(0, len(rows), CHUNK))
 
 
 def hits(scores, question, rows):
-    """Rank by argsort, and count the novel pairs among each noun's m best. Also gives the masked scores."""
-    width = scores.shape[1]
-    scores = np.where(question.ineligible[rows][:, :width].toarray(), np.float32(-1), scores)
-    order = np.argsort(-scores, axis=1)
-    novel = question.novel[rows]
-    m = np.diff(novel.indptr)
-    came = np.take_along_axis(novel[:, :width].astype(bool).toarray(), order[:, : m.max()], axis=1)
-    return (came & (np.arange(came.shape[1]) < m[:, None])).sum(), scores, order
+    """Count the novel pairs among each noun's m best. Also gives the negated scores, and the best ones."""
+    width, novel = scores.shape[1], question.novel[rows]
+    m, costs = np.diff(novel.indptr), -scores
+    costs[question.ineligible[rows][:, :width].nonzero()] = 1
+    wanted = min(max(m.max(), 10), width)
+    best = np.argpartition(costs, wanted - 1, axis=1)[:, :wanted]
+    order = np.take_along_axis(best, np.argsort(np.take_along_axis(costs, best, axis=1), axis=1), axis=1)
+    noun, rank = np.nonzero(np.arange(wanted) < m[:, None])
+    return np.count_nonzero(novel[noun, order[noun, rank]]) if len(noun) else 0, costs, order
 
 
 def exemplar_hits(past, question, bandwidths):
     members, totals = past.members.sign(), np.zeros(len(bandwidths))
-    for rows in chunks(np.arange(len(past.nouns))):
+    for rows in chunks(np.arange(len(past.nouns)), question):
         distances = euclidean_distances(past.vectors, past.vectors[rows], squared=True)
         for i, h in enumerate(bandwidths):
             totals[i] += hits(
@@ -76,7 +79,8 @@ def study(earlier, later, grids):
     It also works out the Jensen-Shannon distances and each noun's ten best, as we do.
     """
     objectives, score = defaultdict(float), scorers(earlier.past)
-    for rows in chunks(known_rows(earlier, earlier.rows_with_novel_pairs(list(earlier.questions)))):
+    keys = list(earlier.questions)
+    for rows in chunks(known_rows(earlier, earlier.rows_with_novel_pairs(keys)), earlier.questions[keys[0]]):
         models = score(rows)
         for name, grid in grids.items():
             for h in grid:
@@ -84,19 +88,19 @@ def study(earlier, later, grids):
                 for key, question in earlier.questions.items():
                     objectives[name, key, h] += hits(scores, question, rows)[0]
     found, score = defaultdict(float), scorers(later.past)
-    for rows in chunks(np.arange(len(later.past.nouns))):
+    for rows in chunks(np.arange(len(later.past.nouns)), later.questions[keys[0]]):
         for name, model in score(rows).items():
             scored = {}
             for key, question in later.questions.items():
                 h = max(grids.get(name, [None]), key=lambda h: objectives[name, key, h])
                 if h not in scored:
                     scored[h] = model(h)
-                total, masked, order = hits(scored[h], question, rows)
+                total, costs, order = hits(scored[h], question, rows)
                 found[name, key.novelty] += total / question.novel.nnz
-                np.take_along_axis(masked, order[:, :10], axis=1)
-                came = question.novel[rows][:, : masked.shape[1]].toarray()
-                judged = came.any(axis=1) & (masked > 0).any(axis=1)
-                jensenshannon(np.maximum(masked[judged], 0), came[judged], axis=1)
+                np.take_along_axis(costs, order[:, :10], axis=1)
+                came = question.novel[rows][:, : costs.shape[1]].toarray()
+                judged = came.any(axis=1) & (costs < 0).any(axis=1)
+                jensenshannon(np.maximum(-costs[judged], 0), came[judged], axis=1)
     return found
 
 

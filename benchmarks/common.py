@@ -49,12 +49,16 @@ class PeakMemory:
 
 
 @contextmanager
-def peak_memory() -> Iterator[PeakMemory]:
-    peak, done, driver = PeakMemory(), threading.Event(), psutil.Process()
+def peak_memory(pid: int | None = None) -> Iterator[PeakMemory]:
+    """Watch this process, or the one with this id."""
+    peak, done, driver = PeakMemory(), threading.Event(), psutil.Process(pid)
 
     def watch() -> None:
         while not done.wait(0.1):
-            for process in [driver, *driver.children(recursive=True)]:
+            processes = []
+            with suppress(psutil.Error):  # the driver may have ended
+                processes = [driver, *driver.children(recursive=True)]
+            for process in processes:
                 with suppress(psutil.Error):
                     kind = "driver" if process == driver else "jvm" if process.name() == "java" else "worker"
                     setattr(peak, kind, max(getattr(peak, kind), process.memory_info().rss / 1e9))

@@ -16,7 +16,7 @@ from adnoun.settings import load_settings
 from adnoun.workspace import Workspace
 from adnoun.workspace.clean import clean
 from support.chaining_histories import dated, grow
-from support.small_study import contents
+from support.small_study import command, contents
 
 COUNTS, VECTORS = grow(nouns=300, adjectives=20)
 KEYS = ["set", "novelty", "model", "period"]
@@ -219,6 +219,8 @@ def test_surprise_stands_beside_compositionality_where_both_studies_ran(study, t
     assert rows.compositionality.tolist() == literal[rows.phrase].tolist()
     (found,) = run.arrow("surprise_correlations").to_pylist()
     assert found["spearman"] == pytest.approx(rows.surprise.corr(rows.compositionality, method="spearman"))
+    in_tasks = study(tmp_path, settings, "chaining.resamples=200", "spark.partitions=2")
+    assert contents(in_tasks, ["surprise"]) == contents(run, ["surprise"])
 
 
 def predicted_by_key(run):
@@ -318,6 +320,10 @@ def test_a_period_that_lost_a_file_is_predicted_again(study, tmp_path):
     assert contents(second, CHAIN) == expected
 
 
-def test_a_study_that_cannot_fit_is_refused_with_what_to_set(study, tmp_path):
+def test_a_dry_run_estimates_the_step_and_what_cannot_fit_is_refused(study, tmp_path, capsys):
+    study(write_inputs(tmp_path), SETTINGS, stage="embed")
+    dry_run, small = ("chain", tmp_path / "study.toml", "--dry-run"), "chaining.worker_memory=0.1"
+    assert "Predicting 4 periods anew takes about 1 minute" in command(capsys, *dry_run).out
+    assert "worker_memory" in command(capsys, *dry_run, "--set", small, status=2).err
     with pytest.raises(UserError, match=r"289 nouns.*counts\.vocabulary.*chaining\.worker_memory = 1"):
-        study(write_inputs(tmp_path), SETTINGS, "chaining.worker_memory=0.1")
+        study(tmp_path, SETTINGS, small)

@@ -1,9 +1,12 @@
 """The chaining study: which adjectives will a noun attract next?
 
-study            the whole study; `in_memory` runs it without Spark, as `adnoun.evaluate`
-adjective_sets   the sets of adjectives to predict
-models/          the paper's models, and the base class of a user's own
-ranker/          our learned model
-evaluation/      choosing bandwidths, predicting each period, and scoring the predictions
-surprise         how surprising each novel pair was, beside how literal it is
+study, summary        the whole study, and its small tables; `in_memory` runs it as `adnoun.evaluate`
+inputs                the counts and vectors, put in order by period
+adjective_sets        the sets of adjectives to predict
+models/               the paper's models, and the base class of a user's own
+ranker/               our learned model
+evaluation/           choosing bandwidths, predicting each period, and scoring the predictions
+tasks, this_process   work that waits for other work, and running it without Spark
+costs                 the time, memory and disk that a study will take
+surprise              how surprising each novel pair was, beside how literal it is
 """

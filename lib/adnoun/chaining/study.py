@@ -172,7 +172,7 @@ def _choose_set(
 
 
 def _joined(parts: Iterable[Mapping[str, list[Row]]]) -> dict[str, list[Row]]:
-    rows = defaultdict(list)
+    rows: dict[str, list[Row]] = defaultdict(list)
     for part in parts:
         for table, own in part.items():
             rows[table] += own

@@ -136,10 +136,10 @@ def run_tasks(
             advance(task.seconds / total)
             if task in wanted:
                 yield task, results[task]
-            for earlier in needs[task]:
-                users[earlier].remove(task)
-                if not users[earlier] and earlier.is_large and earlier not in wanted:
-                    results.pop(earlier).stored.delete()
+            for used in needs[task]:
+                users[used].remove(task)
+                if not users[used] and used.is_large and used not in wanted:
+                    results.pop(used).stored.delete()
 
 
 def _in_order(wanted: Iterable[Task]) -> dict[Task, list[Task]]:

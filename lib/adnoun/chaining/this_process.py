@@ -1,5 +1,6 @@
 """Running a study's tasks in this process, with their large values in memory."""
 
+import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -51,11 +52,9 @@ def in_this_process(
     settings: ChainingSettings, write: Callable[[str, str, pa.Table], Any]
 ) -> Iterator[Workers]:
     """Workers that are threads, and that give their rows to `write(table, key, rows)`."""
-    from numba import config
-
     # A user's model need not be safe to call from two threads.
     has_own = any(isinstance(model, OwnModel) for model in settings.models)
-    threads = 1 if has_own else min(vars(config)["NUMBA_NUM_THREADS"], _MOST_THREADS)
+    threads = 1 if has_own else min(os.cpu_count() or 1, _MOST_THREADS)
     # BLAS would round differently with another number of threads.
     with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
         yield _Threads(_MemoryStorage(write), threads, pool)

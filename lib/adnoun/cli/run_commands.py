@@ -55,6 +55,7 @@ def _preview(settings: "Settings", stage: str | None) -> None:
     from rich.filesize import decimal
 
     from adnoun.ngrams.sources import list_sources, survey
+    from adnoun.pipeline.estimate import chain_estimate
     from adnoun.pipeline.plan import REVISIONS, plan, wanted
     from adnoun.pipeline.status import step_states
     from adnoun.stages.overlaps import without_identical
@@ -72,3 +73,5 @@ def _preview(settings: "Settings", stage: str | None) -> None:
         unsized = f", and {unknown} of unknown size" if unknown else ""
         print(f"\nTo read: {len(unread)} of {len(sources)} files, {total}{unsized}.\n")
     print_rows([state for state in step_states(settings, workspace) if state["step"] in chosen])
+    if "chain" in chosen and (estimate := chain_estimate(settings, workspace)):
+        print(f"\n{estimate}")

@@ -1,10 +1,15 @@
 """The step `surprise`: what chaining expected of each novel pair, beside how literal it is."""
 
+from functools import partial
+
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from adnoun.chaining.evaluation.rows import as_table
 from adnoun.chaining.surprise import FEWEST_PAIRS, correlations, with_compositionality
 from adnoun.core.errors import NotEnoughData
+from adnoun.spark.driver_limits import fits_driver
+from adnoun.spark.table_files import read_files
 from adnoun.stages.job import Job
 from adnoun.workspace.facts import ChainFacts, SurpriseFacts
 
@@ -14,8 +19,8 @@ def build(job: Job) -> None:
         raise NotEnoughData("The chaining study scored no novel pairs.")
     facts, settings = ChainFacts.load(job.upstream), job.settings.chaining
     widest = max(facts.sets, key=lambda name: facts.sets[name].adjectives)
-    novel_pairs = job.tables().arrow("novel_pairs", filter=pc.field("set") == widest)
-    rows = with_compositionality(novel_pairs, job.tables().arrow("phrases", ["phrase", "compositionality"]))
+    phrases = job.tables().arrow("phrases", ["phrase", "compositionality"])
+    rows = with_compositionality(_novel_phrases(job, widest, phrases["phrase"]), phrases)
     if not len(rows):
         raise NotEnoughData("No phrase with a compositionality was a novel pair in a scored period.")
     found = correlations(rows, facts.models, settings.resamples, settings.seed)
@@ -26,3 +31,14 @@ def build(job: Job) -> None:
         job.note(f"Only {found[0]['pairs']} novel pairs have a compositionality: too few for a correlation.")
     for row in found:
         job.metric(f"surprise_spearman/{row['model']}", row["spearman"])
+
+
+def _novel_phrases(job: Job, set_name: str, phrases: pa.ChunkedArray) -> pa.Table:
+    """Those rows of `novel_pairs` that are of this set and among the phrases."""
+    spelt = pc.binary_join_element_wise(pc.field("adjective"), pc.field("noun"), " ")
+    wanted = (pc.field("set") == set_name) & spelt.isin(phrases.combine_chunks())
+    stored, (uris, _) = job.tables().dataset("novel_pairs"), job.tables().files("novel_pairs")
+    read = partial(read_files, schema=stored.schema, wanted=wanted)
+    if fits_driver(job.settings, filtered_rows=stored.count_rows()):
+        return read(uris)
+    return pa.concat_tables(job.in_tasks(read, [[uri] for uri in uris], job.partitions))

@@ -143,3 +143,14 @@ def test_surprise_is_correlated_with_compositionality(tables):
     assert found["beyond_size"] == pytest.approx(spearmanr(beyond[1:], literal[1:]).statistic)
     assert found["spearman_low"] < found["spearman"] < found["spearman_high"] < 0
     assert correlations(rows.slice(0, 4), ["baseline"], 200, 0)[0]["spearman"] is None
+
+
+def test_a_sample_of_nouns_gives_nearly_the_control_and_the_objectives_of_all(tables, monkeypatch):
+    monkeypatch.setattr("adnoun.chaining.evaluation.transition.SAMPLED_NOUNS", 120)
+    sampled = evaluate(COUNTS, dated(VECTORS), models=MODELS, novelty="strict").tables
+    (control,), (whole,) = sampled["controls"].to_pandas().itertuples(), tables["controls"].itertuples()
+    assert control.novel_pairs == whole.novel_pairs and control.loss != whole.loss
+    assert control.loss_low < whole.loss < control.loss_high
+    assert control.loss_high - control.loss_low > whole.loss_high - whole.loss_low
+    both = sampled["bandwidths"].to_pandas().merge(tables["bandwidths"], on=["period", "bandwidth"])
+    assert 0 < (both.value_x - both.value_y).abs().max() < 0.08

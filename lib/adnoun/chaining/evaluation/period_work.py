@@ -67,7 +67,7 @@ class Bandwidth(NamedTuple):
     novelty: str
     value: float
     origin: str
-    tried: list[tuple[float, float]]
+    tried: Sequence[tuple[float, float | None]]
 
 
 @dataclass

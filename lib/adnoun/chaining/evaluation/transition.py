@@ -15,6 +15,7 @@ from adnoun.chaining.models.block import BLOCK_SIZE, Block
 from adnoun.chaining.models.past import Past
 from adnoun.core.errors import UserError
 from adnoun.core.fingerprint import scrambled, word_hashes
+from adnoun.core.sampling import chances_by_size
 
 # Bandwidths and the control are measured on about this many nouns of each question.
 SAMPLED_NOUNS = 2048
@@ -73,23 +74,12 @@ class Transition:
         random number for each noun, so their samples overlap as far as they can.
         """
         draws = scrambled(word_hashes(self.nouns, seed) + np.uint64(abs(self.past.period))) / 2.0**64
-        chances = {key: _chances(self.questions[key].novel_per_noun) for key in keys}
+        chances = {key: chances_by_size(self.questions[key].novel_per_noun, SAMPLED_NOUNS) for key in keys}
         return {key: (draws < each) / np.maximum(each, 1e-300) for key, each in chances.items()}
 
     def shuffled(self, models: Mapping[str, Model], seed: int) -> "Transition":
         past = self.past.shuffled(seed)
         return replace(self, past=past, fitted={name: model.fit(past) for name, model in models.items()})
-
-
-def _chances(sizes: NDArray[np.int32]) -> NDArray[np.float64]:
-    """Chances in proportion to the sizes, but at most 1, that sum to SAMPLED_NOUNS."""
-    if np.count_nonzero(sizes) <= SAMPLED_NOUNS:
-        return (sizes > 0).astype(np.float64)
-    falling = np.sort(sizes)[::-1].astype(np.int64)
-    rest = np.cumsum(falling[::-1])[::-1][:SAMPLED_NOUNS]
-    # If the largest i are certain, the others share the places that are left.
-    rates = (SAMPLED_NOUNS - np.arange(SAMPLED_NOUNS)) / rest
-    return np.minimum(sizes * rates[np.argmax(rates * falling[:SAMPLED_NOUNS] <= 1)], 1)
 
 
 def blocks_of(rows: NDArray[np.int64]) -> list[NDArray[np.int64]]:

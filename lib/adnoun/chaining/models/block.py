@@ -11,6 +11,8 @@ from adnoun.chaining.models.past import Past, squared_norms
 from adnoun.chaining.models.similarity import TILE_WIDTH, distance_tiles, nearest_others
 
 BLOCK_SIZE = 4 * TILE_WIDTH
+# So many nouns' products with a block are still in the cache when they are turned into distances.
+_ROWS_AT_ONCE = 1024
 
 T = TypeVar("T")
 
@@ -42,10 +44,14 @@ class Block:
 
     @cached_property
     def tiles(self) -> NDArray[np.float32]:
-        """Squared distances to `past.nouns`, as tiles × past nouns × LANES."""
+        """Squared distances to `past.nouns`, as tiles × past nouns × TILE_WIDTH."""
         known = self.past.vectors
         tiles = np.empty((-(-len(self) // TILE_WIDTH), len(known), TILE_WIDTH), np.float32)
-        distance_tiles(known @ self._padded.T, self.past.squared_norms, self._norms, tiles)
+        for first in range(0, len(known), _ROWS_AT_ONCE):
+            some = slice(first, first + _ROWS_AT_ONCE)
+            distance_tiles(
+                known[some] @ self._padded.T, self.past.squared_norms[some], self._norms, tiles, first
+            )
         return tiles
 
     @cached_property

@@ -1,13 +1,11 @@
 """The five models of Grewal and Xu (2020): baseline, exemplar, prototype, progenitor and k-nn."""
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from adnoun.chaining.models import Model, Scores
 from adnoun.chaining.models.attribution import EXEMPLAR_BANDWIDTH
 from adnoun.chaining.models.block import Block
-from adnoun.chaining.models.past import Past
+from adnoun.chaining.models.past import Past, centres
 from adnoun.chaining.models.similarity import count_memberships, log_similarity_sums
 
 
@@ -25,7 +23,11 @@ class Exemplar(Model):
     bandwidth = EXEMPLAR_BANDWIDTH
 
     def score(self, fitted: None, block: Block, bandwidth: float) -> Scores:
-        return log_similarity_sums(block.tiles, block.past.members, bandwidth)[: len(block)]
+        def sums() -> Scores:
+            return log_similarity_sums(block.tiles, block.past.members, bandwidth)[: len(block)]
+
+        # The ranker needs those of the default bandwidth too.
+        return block.once(Exemplar, sums) if bandwidth == EXEMPLAR_BANDWIDTH else sums()
 
 
 class Prototype(Model):
@@ -33,7 +35,7 @@ class Prototype(Model):
     bandwidth = 0.02
 
     def fit(self, past: Past) -> tuple[Scores, Scores]:
-        return centres(past.vectors, past.members), np.log(past.sizes, dtype=np.float32)
+        return past.prototypes, np.log(past.sizes, dtype=np.float32)
 
     def score(self, fitted: tuple[Scores, Scores], block: Block, bandwidth: float) -> Scores:
         means, log_priors = fitted
@@ -65,8 +67,3 @@ class Neighbours(Model):
         votes = count_memberships(neighbours, known.indptr, known.indices, known.shape[1])
         with np.errstate(divide="ignore"):
             return np.log(votes, out=votes)
-
-
-def centres(vectors: NDArray[np.float32], members: csr_array) -> NDArray[np.float32]:
-    """The mean vector of each adjective's members; zeros if it has none."""
-    return (members.sign() @ vectors) / np.maximum(np.diff(members.indptr), 1).astype(np.float32)[:, None]

@@ -15,6 +15,11 @@ def squared_norms(points: NDArray[np.floating]) -> NDArray[np.float32]:
     return np.einsum("ij,ij->i", points, points)
 
 
+def centres(vectors: NDArray[np.float32], members: csr_array) -> NDArray[np.float32]:
+    """The mean vector of each adjective's members; zeros if it has none."""
+    return (members.sign() @ vectors) / np.maximum(np.diff(members.indptr), 1).astype(np.float32)[:, None]
+
+
 @dataclass(frozen=True)
 class Past:
     """The period before the one predicted. It holds no sighting below the threshold.
@@ -39,6 +44,11 @@ class Past:
     @cached_property
     def squared_norms(self) -> NDArray[np.float32]:
         return squared_norms(self.vectors)
+
+    @cached_property
+    def prototypes(self) -> NDArray[np.float32]:
+        """The mean vector of each adjective's members."""
+        return centres(self.vectors, self.members)
 
     @cached_property
     def by_noun(self) -> csr_array:

@@ -1,7 +1,7 @@
 """The compiled loops that turn distances into scores.
 
-Distances are cut into tiles of members × LANES nouns. One member's row of a tile is then a few vector
-registers, and summing an adjective's members for LANES nouns at once is a run of vector loads and adds
+Distances are cut into tiles of members × TILE_WIDTH nouns. One member's row of a tile is then a few vector
+registers, and summing an adjective's members for all those nouns at once is a run of vector loads and adds
 from cache. One set of tiles serves every bandwidth and the nearest neighbours.
 """
 
@@ -38,8 +38,11 @@ def log_similarity_sums(tiles: NDArray[np.float32], members: csr_array, bandwidt
     similarities = aligned_zeros(tiles.shape[1], TILE_WIDTH, real)
 
     def log_sums(tile: NDArray[np.float32], scale: float, out: NDArray[Any]) -> None:
-        _exponents(tile, real(1 / bandwidth), real(scale), real(reach), similarities)
-        np.exp(similarities, out=similarities)
+        if real is np.float32:
+            _similarities(tile, real(1 / bandwidth), real(scale), real(reach), similarities)
+        else:
+            _exponents(tile, real(1 / bandwidth), real(scale), real(reach), similarities)
+            np.exp(similarities, out=similarities)
         _sum_members(similarities, members.indptr, members.indices, out)
         np.log(out, out=out)
         out -= real(scale)
@@ -61,6 +64,19 @@ def _exponents(tile: Any, sharpness: Any, scale: Any, reach: Any, out: Any) -> N
     distances, exponents = tile.ravel(), out.ravel()
     for i in range(len(distances)):
         exponents[i] = min(max(scale - distances[i] * sharpness, -reach), reach)
+
+
+@kernel(fastmath={"contract", "nnan", "ninf", "nsz"})
+def _similarities(tile: Any, sharpness: Any, scale: Any, reach: Any, out: Any) -> None:
+    """The exponentials of the `_exponents` in float32, as 2^n × a series: one pass, in vector registers."""
+    distances, similarities, f = tile.ravel(), out.ravel(), np.float32
+    for i in range(len(distances)):
+        x = min(max(scale - distances[i] * sharpness, -reach), reach)
+        n = np.floor(x * f(1.44269504) + f(0.5))
+        r = x - n * f(0.693359375) + n * f(2.12194440e-4)  # log 2 in two parts, the first exact
+        series = f(1 / 24) + r * (f(1 / 120) + r * (f(1 / 720) + r * f(1 / 5040)))
+        series = f(1) + r * (f(1) + r * (f(1 / 2) + r * (f(1 / 6) + r * series)))
+        similarities[i] = series * np.int32((np.int32(n) + 127) << 23).view(np.float32)
 
 
 def _sum_rows_in_llvm(_: Any, table: Any, rows: Any, start: Any, stop: Any, out: Any) -> Any:
@@ -131,12 +147,12 @@ def count_memberships(neighbours: Any, starts: Any, adjectives: Any, width: int)
 
 
 @kernel(fastmath={"contract"})
-def distance_tiles(products: Any, member_norms: Any, noun_norms: Any, out: Any) -> None:
-    """Squared distances from the members × nouns dot products, which rounding must not make negative."""
+def distance_tiles(products: Any, member_norms: Any, noun_norms: Any, out: Any, first: int) -> None:
+    """Fill the tiles from member `first` on, from members × nouns dot products. No distance is negative."""
     for tile in range(len(out)):
         norms = noun_norms[tile * TILE_WIDTH : (tile + 1) * TILE_WIDTH]
         for member in range(len(products)):
-            dots, distances = products[member, tile * TILE_WIDTH :], out[tile, member]
+            dots, distances = products[member, tile * TILE_WIDTH :], out[tile, first + member]
             for lane in range(len(norms)):
                 distance = member_norms[member] + norms[lane] - np.float32(2) * dots[lane]
                 distances[lane] = distance if distance > 0 else np.float32(0)

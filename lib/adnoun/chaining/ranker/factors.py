@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 
+from adnoun.core.sampling import chances_by_size
 from adnoun.vectors.svd import scaled_left_vectors
 
 Floats = NDArray[np.float32]
@@ -11,8 +12,8 @@ Floats = NDArray[np.float32]
 _LARGEST_RANK, _PAIRS_A_RANK = 176, 2000
 _LOGISTIC_RANK, _EPOCHS, _PENALTY = 126, 4, 18.0
 _NOUN_RATE, _ADJECTIVE_RATE, _NOUNS_AT_ONCE = 0.1, 0.07, 512
-# Each epoch visits every cell on the driver, so a table with more gets half as many.
-_LARGE_TABLE = 300_000_000
+# A batch of nouns meets about this many adjectives: the common ones, and a sample of the rest.
+_ADJECTIVES_AT_ONCE = 2560
 
 
 def spectral_factors(counts: csr_array) -> tuple[Floats, Floats]:
@@ -36,22 +37,26 @@ def logistic_factors(counts: csr_array, start: tuple[Floats, Floats]) -> tuple[F
     adjectives[:, -1] = np.log1p(counts.sign().sum(axis=0)) - np.log(counts.nnz) / 2
     penalty = np.array([_PENALTY] * rank + [0, 0], np.float32)
     noun_squares, adjective_squares = np.full_like(nouns, 0.01), np.full_like(adjectives, 0.01)
-    for _ in range(_EPOCHS if len(nouns) * len(adjectives) < _LARGE_TABLE else _EPOCHS // 2):
+    degrees = np.bincount(counts.indices, minlength=len(adjectives))
+    chances = chances_by_size(degrees + 1, _ADJECTIVES_AT_ONCE).astype(np.float32)
+    for _ in range(_EPOCHS):
         for rows in np.array_split(random.permutation(len(nouns)), len(nouns) // _NOUNS_AT_ONCE + 1):
-            some, squares, occurred = nouns[rows], noun_squares[rows], counts[rows].tocoo()
-            # A noun comes round once an epoch and an adjective in every batch, so nouns take two steps.
+            columns = np.flatnonzero(random.random(len(chances)) < chances)
+            some, squares, occurred = nouns[rows], noun_squares[rows], counts[rows][:, columns].tocoo()
+            met, weights = adjectives[columns], 1 / chances[columns, None]
+            # A noun comes round once an epoch and an adjective in many batches, so nouns take two steps.
             for step in range(2):
-                errors = _errors(some, adjectives, occurred.row, occurred.col)
+                errors = _errors(some, met, occurred.row, occurred.col)
                 if step:
-                    slope = errors.T @ some + penalty * adjectives * (len(rows) / len(nouns))
+                    slope = errors.T @ some + penalty * met * (len(rows) / len(nouns))
                     slope[:, -2] = 0
-                    adjective_squares += slope**2
-                    adjectives -= _ADJECTIVE_RATE * slope / np.sqrt(adjective_squares)
-                slope = errors @ adjectives + penalty * some
+                    adjective_squares[columns] += slope**2
+                    met -= _ADJECTIVE_RATE * slope / np.sqrt(adjective_squares[columns])
+                slope = errors @ (met * weights) + penalty * some
                 slope[:, -1] = 0
                 squares += (slope**2 + np.mean(slope**2, axis=1, keepdims=True)) / 2
                 some -= _NOUN_RATE * slope / np.sqrt(squares)
-            nouns[rows], noun_squares[rows] = some, squares
+            nouns[rows], noun_squares[rows], adjectives[columns] = some, squares, met
     return nouns, adjectives
 
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from adnoun.chaining.models.block import Block
-from adnoun.chaining.models.paper import Exemplar, centres
-from adnoun.chaining.models.similarity import log_similarity_sums
+from adnoun.chaining.models.paper import Exemplar
+from adnoun.chaining.models.past import centres
 from adnoun.chaining.ranker.factors import Floats, logistic_factors, spectral_factors
 from adnoun.core.compiled import kernel
 
@@ -36,35 +36,37 @@ class PeriodFeatures(NamedTuple):
 
     nouns: WordFeatures
     adjectives: WordFeatures
-    prototypes: Floats
     prototype_drifts: Floats
-    members: csr_array
     partners: csr_array
 
 
-def period_features(vectors: Floats, now: csr_array, ever: csr_array) -> PeriodFeatures:
-    """The features that follow from the adjectives × nouns counts of this period and of all so far."""
+def period_features(vectors: Floats, members: csr_array, now: csr_array, ever: csr_array) -> PeriodFeatures:
+    """The features that follow from the adjectives × nouns counts of the members, and of the sightings.
+
+    `now` has those of this period, and `ever` those of all so far.
+    """
     fresh = now - now * (ever - now).sign()
     partners = ever.T.tocsr()
     noun_factors, adjective_factors = spectral = spectral_factors(partners)
     noun_odds, adjective_odds = logistic_factors(partners, spectral)
-    prototypes = centres(vectors, now)
+    prototypes, members_only = centres(vectors, now), centres(vectors, members)
     drifts = [
         centres(vectors, ever) - prototypes,
         (centres(vectors, fresh) - prototypes) * (_degrees(fresh) > 0)[:, None],
+        prototypes - members_only,
     ]
     tightness = np.square(prototypes).sum(axis=1)
+    # What the sightings below the threshold add to the members, from which the chaining scores come.
+    added = np.log(_degrees(now) / _degrees(members)), tightness - np.square(members_only).sum(axis=1)
     noun_traits = _traits(now.T.tocsr(), partners, fresh.T.tocsr(), noun_factors)
-    adjective_traits = np.column_stack([_traits(now, ever, fresh, adjective_factors), tightness])
+    adjective_traits = np.column_stack([_traits(now, ever, fresh, adjective_factors), tightness, *added])
     nouns = WordFeatures(
         np.pad(_relative(noun_traits, _degrees(partners)), ((0, 1), (0, 0))),
         np.pad(noun_factors, ((0, 1), (0, 0))),
         np.vstack([noun_odds, noun_odds[np.argmin(_degrees(partners))]]),
     )
     adjectives = WordFeatures(_relative(adjective_traits, _degrees(ever)), adjective_factors, adjective_odds)
-    return PeriodFeatures(
-        nouns, adjectives, prototypes, np.stack(drifts), now.astype(bool), partners.astype(bool)
-    )
+    return PeriodFeatures(nouns, adjectives, np.stack(drifts), partners.astype(bool))
 
 
 def _degrees(counts: csr_array) -> Floats:
@@ -106,12 +108,7 @@ class BlockFeatures:
         # Not the block itself, which keeps this object: such a cycle would hold every block's matrices.
         self.known, self._vectors = evidence, block.vectors
         self.rows = np.minimum(block.rows, len(block.past.nouns))
-        self._exemplar = log_similarity_sums(block.tiles, evidence.members, Exemplar.bandwidth)[: len(block)]
-        self._prototype = block.distances_to(evidence.prototypes)
-        self.rough_scores = self._prototype * np.float32(-1 / _ROUGH_BANDWIDTH)
-        self.rough_scores += np.log(_degrees(evidence.members))
-        self.rough_scores += self._exemplar
-        self.rough_scores *= np.float32(0.5)
+        self._exemplar, self._prototype, self.rough_scores = block.once(_chaining, lambda: _chaining(block))
         partners = evidence.partners
         self._votes, self._surroundings = _neighbourhood(
             block.tiles, block.neighbours(_NEIGHBOURS), partners.indptr, partners.indices, partners.shape[1]
@@ -123,6 +120,17 @@ class BlockFeatures:
         words = WordFeatures(np.hstack([traits, self._surroundings]), factors, odds), self.known.adjectives
         scores = self._exemplar, self._prototype, self._votes
         return _pair_features(nouns, adjectives, words, scores, self._vectors, self.known.prototype_drifts)
+
+
+def _chaining(block: Block) -> tuple[Any, Floats, Floats]:
+    """The exemplar scores, the distances to the prototypes, and their blend. Both rules share them."""
+    past, exemplar = block.past, Exemplar().score(None, block, Exemplar.bandwidth)
+    prototype = block.once(id(past.prototypes), lambda: block.distances_to(past.prototypes))
+    blend = prototype * np.float32(-1 / _ROUGH_BANDWIDTH)
+    blend += np.log(past.sizes, dtype=np.float32)
+    blend += exemplar
+    blend *= np.float32(0.5)
+    return exemplar, prototype, blend
 
 
 @kernel(fastmath=True)
@@ -166,7 +174,7 @@ def _pair_features(nouns: Any, adjectives: Any, words: Any, scores: Any, vectors
     (noun_traits, noun_factors, noun_odds), (adjective_traits, adjective_factors, adjective_odds) = words
     exemplar, prototype, votes = scores
     first, second = noun_traits.shape[1], adjective_traits.shape[1]
-    features = np.empty((len(nouns), 10 + first + second), np.float32)
+    features = np.empty((len(nouns), 11 + first + second), np.float32)
     rank = noun_factors.shape[1]
     cuts = (0, rank // 11, rank * 4 // 11, rank)
     for pair in range(len(nouns)):
@@ -174,6 +182,7 @@ def _pair_features(nouns: Any, adjectives: Any, words: Any, scores: Any, vectors
         features[pair, 0] = exemplar[noun, adjective]
         features[pair, 1] = prototype[noun, adjective]
         features[pair, 9] = _dot(noun_odds[noun], adjective_odds[adjective])
+        features[pair, 10] = _dot(vectors[noun], drifts[2, adjective])
         rebuilt = np.float32(0)
         for i in range(3):
             rebuilt += _dot(
@@ -184,7 +193,7 @@ def _pair_features(nouns: Any, adjectives: Any, words: Any, scores: Any, vectors
             features[pair, 5 + i] = np.sqrt(np.sqrt(votes[noun, adjective, i] + np.float32(0.003)))
             features[pair, 7 + i] = _dot(vectors[noun], drifts[i, adjective])
         for i in range(first):
-            features[pair, 10 + i] = noun_traits[noun, i]
+            features[pair, 11 + i] = noun_traits[noun, i]
         for i in range(second):
-            features[pair, 10 + first + i] = adjective_traits[adjective, i]
+            features[pair, 11 + first + i] = adjective_traits[adjective, i]
     return features

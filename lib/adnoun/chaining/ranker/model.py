@@ -59,7 +59,8 @@ def features_under(novelty: str, counts: CountsByPeriod, index: PeriodIndex) -> 
     Under `paper` a sighting below the threshold would give away its own pair, and none is used.
     """
     now, ever = counts.sightings(index.period, novelty), counts.sightings_so_far(index.period, novelty)
-    return period_features(index.vectors[: index.known], index.cut(now), index.cut(ever))
+    tables = map(index.cut, (counts.members(index.period), now, ever))
+    return period_features(index.vectors[: index.known], *tables)
 
 
 def shortlist(features: BlockFeatures, columns: NDArray[np.int64]) -> tuple[NDArray, NDArray]:
