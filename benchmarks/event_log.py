@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from adnoun.stages.chain.workers import TASKS_PROPERTY
+from adnoun.stages.workers import TASKS_PROPERTY
 
 
 @dataclass

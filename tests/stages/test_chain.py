@@ -281,7 +281,7 @@ class Failing(Baseline):
 def test_an_interrupted_study_resumes_and_clean_keeps_what_it_needs(study, tmp_path, monkeypatch):
     settings, log = SETTINGS + 'models = ["exemplar", "failing_model:Failing"]\n', tmp_path / "scored.txt"
     (write_inputs(tmp_path) / "failing_model.py").write_text(FAILING_MODEL)
-    monkeypatch.setattr("adnoun.chaining.tasks._SECONDS_A_BATCH", 0)
+    monkeypatch.setattr("adnoun.core.tasks._SECONDS_A_BATCH", 0)
     monkeypatch.setenv("SCORED", str(log))
 
     def periods_scored(*overrides):

@@ -7,7 +7,6 @@ import pytest
 
 from adnoun.core.errors import UserError
 from adnoun.settings import parse_settings
-from adnoun.stages.embed import ppmi as embed_ppmi
 from support.vector_files import write_histwords
 from support.web import serving
 
@@ -46,10 +45,9 @@ def test_ppmi_uses_only_the_window_up_to_each_period(study, tmp_path):
     assert (facts["kind"], facts["looks_back"], facts["periods"]) == ("counts", False, [1800, 1810, 1820])
 
 
-def test_ppmi_on_executors_equals_the_drivers(study, tmp_path, monkeypatch):
+def test_ppmi_on_executors_equals_the_drivers(study, tmp_path):
     write_counts(tmp_path)
     local = study(tmp_path, COUNTS, stage="embed")
-    monkeypatch.setattr(embed_ppmi, "PAIRS_A_JOB", 1000)
     spread = study(tmp_path, 'workspace = "other"\n' + COUNTS, "spark.partitions=3", stage="embed")
     assert all(vectors_of(local, year) == vectors_of(spread, year) for year in (1800, 1810, 1820))
 

@@ -1,12 +1,11 @@
 """The chaining study: which adjectives will a noun attract next?
 
 study, summary        the whole study, and its small tables; `in_memory` runs it as `adnoun.evaluate`
-inputs                the counts and vectors, put in order by period
+inputs                each period's vectors, cut to the nouns that are scored
 adjective_sets        the sets of adjectives to predict
 models/               the paper's models, and the base class of a user's own
 ranker/               our learned model
 evaluation/           choosing bandwidths, predicting each period, and scoring the predictions
-tasks, this_process   work that waits for other work, and running it without Spark
 costs                 the time, memory and disk that a study will take
 surprise              how surprising each novel pair was, beside how literal it is
 """

@@ -12,10 +12,10 @@ from adnoun.chaining.evaluation.period_work import FinishedPeriod
 from adnoun.chaining.evaluation.rows import spelt_out
 from adnoun.chaining.inputs import PeriodVectors
 from adnoun.chaining.study import ChainingResults, ChainingStudy
-from adnoun.chaining.this_process import in_this_process
 from adnoun.core.errors import UserError
 from adnoun.core.pair_batches import SCHEMA
 from adnoun.core.periods import study_periods
+from adnoun.core.this_process import in_this_process
 from adnoun.core.words import normalise, normalise_array
 from adnoun.settings.chaining import ChainingSettings
 from adnoun.settings.load import validated
@@ -58,7 +58,7 @@ def evaluate(
     sources = {MAIN: source(vectors, adjective_vectors)}
     sources |= {name: source(other) for name, other in (compare or {}).items()}
     study, parts = ChainingStudy([table.to_batches], sources, periods, chosen), _PartsInMemory()
-    with in_this_process(chosen, lambda table, key, rows: rows) as workers:
+    with in_this_process(lambda table, key, rows: rows, one_thread=bool(chosen.own_models)) as workers:
         results = study.run(workers, parts)
     for name in (each for each in parts.rows if each != noun_scores.TABLE):
         own = (rows for key in results.parts for rows in parts.rows[name][key])

@@ -15,11 +15,12 @@ from adnoun.chaining.evaluation.period_work import FinishedPeriod
 from adnoun.chaining.evaluation.predicted_periods import periods_to_predict
 from adnoun.chaining.evaluation.rows import Row
 from adnoun.chaining.evaluation.score_tables import side_by_side, summarise
-from adnoun.chaining.inputs import CountsShare, PeriodVectors, StoredCounts, reading
+from adnoun.chaining.inputs import PeriodVectors, StoredVectors, store_vectors
 from adnoun.chaining.summary import StudySummary
-from adnoun.chaining.tasks import Task, Workers, run_tasks
 from adnoun.core.errors import NotEnoughData
 from adnoun.core.periods import Periods
+from adnoun.core.tasks import Task, Workers, run_tasks
+from adnoun.counts.stored import CountsShare, StoredCounts, summing
 from adnoun.settings.chaining import AdjectiveSet, ChainingSettings
 from adnoun.settings.vectors import MAIN
 from adnoun.vectors.space import Vectors
@@ -77,21 +78,20 @@ class ChainingStudy:
         self, workers: Workers, parts: Parts, progress: Progress = lambda *_: None, novel_pairs: bool = True
     ) -> ChainingResults:
         """Commit each period that `parts` lacks, and return the small tables."""
-        counts, sets = self._read(workers)
+        counts, vectors, sets = self._read(workers)
         tables = ["noun_scores", "novel_pairs"] if novel_pairs else ["noun_scores"]
-        main = PeriodTasks(counts, None, self.settings, sets, tables, workers.storage)
+        main = PeriodTasks(counts, vectors, None, self.settings, sets, tables, workers.storage)
         if not any(map(main.can_predict, self.planned.predicted)):
             raise NotEnoughData(
                 f"No noun with a vector occurs {self.settings.threshold} times with an adjective. "
                 "Check that the vectors are of this corpus's words, lower chaining.threshold, or lengthen "
                 "chaining.period_length."
             )
-        last = self.planned.predicted[-1]
-        require_room([each.size for start, each in main.vectors.items() if start < last], self.settings)
+        require_room([each.size for each in main.vectors.values()], self.settings)
         lean = self.settings.model_copy(update={"depth": 0, "control": False})
         variants = [
             main,
-            *(PeriodTasks(counts, name, lean, sets, [], workers.storage) for name in self.sources),
+            *(PeriodTasks(counts, vectors, name, lean, sets, [], workers.storage) for name in self.sources),
         ]
         keys = {
             each.source: {
@@ -117,18 +117,25 @@ class ChainingStudy:
         summary = StudySummary(self.settings, counts, self.sources, sets, self.planned, by_period, rows)
         return ChainingResults(summary.tables(), summary.facts(), list(summary.notes()), list(wanted))
 
-    def _read(self, workers: Workers) -> tuple[StoredCounts, dict[str, ChosenSet]]:
-        counts = reading(self.shares, self.sources, self.periods, self.settings, workers.storage)
+    def _read(
+        self, workers: Workers
+    ) -> tuple[StoredCounts, dict[int, dict[str | None, StoredVectors]], dict[str, ChosenSet]]:
+        counts = summing(self.shares, self.periods, self.settings.threshold, workers.storage)
+        vectors = {
+            period: Task(store_vectors, (period, counts, self.sources, self.settings.truth, workers.storage))
+            for period in self.periods.starts
+            if period < self.planned.predicted[-1]
+        }
         choosing = {
             name: Task(_choose_set, (name, wanted, counts, self.sources[MAIN], self.planned.predicted[0]))
             for name, wanted in self._wanted_sets.items()
             if wanted.kind != "all"
         }
-        done = dict(run_tasks([counts, *choosing.values()], workers))
+        done = dict(run_tasks([counts, *choosing.values(), *vectors.values()], workers))
         sets = {
             name: done[choosing[name]] if name in choosing else EVERY_ADJECTIVE for name in self._wanted_sets
         }
-        return done[counts], sets
+        return done[counts], {period: done[task] for period, task in vectors.items()}, sets
 
     def _predict(
         self,

@@ -14,8 +14,9 @@ from adnoun.chaining.evaluation.period_work import Bandwidth
 from adnoun.chaining.evaluation.predicted_periods import PredictedPeriods
 from adnoun.chaining.evaluation.ranker_training import FEWEST_NOVEL_PAIRS
 from adnoun.chaining.evaluation.rows import Row, as_table
-from adnoun.chaining.inputs import PeriodVectors, StoredCounts
+from adnoun.chaining.inputs import PeriodVectors
 from adnoun.core.wording import counted, some
+from adnoun.counts.stored import StoredCounts
 from adnoun.settings.chaining import ChainingSettings
 from adnoun.settings.vectors import MAIN
 

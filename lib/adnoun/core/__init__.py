@@ -6,5 +6,7 @@ pair_batches                 the columns of counted pairs, adding them up, and w
 urls, fingerprint            URLs without their credentials; stable keys for settings and inputs
 wording, console, templating phrases for messages, the terminal, and HTML
 ragged, grouping             lists of lists as flat arrays; items in groups of a bounded size
+tasks, this_process          work that waits for other work, and running it without Spark
+sampling                     samples in which an item's chance grows with its size
 compiled, correlation        how hot loops are compiled; Spearman's correlation
 """

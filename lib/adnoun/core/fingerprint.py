@@ -12,6 +12,14 @@ def fingerprint(*values: object) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:20]
 
 
+def digest_of(words: Iterable[list[str]], arrays: Iterable[np.ndarray]) -> str:
+    """A short key for the contents of some lists of words and some arrays."""
+    digest = hashlib.sha256(json.dumps(list(words)).encode())
+    for array in arrays:
+        digest.update(np.ascontiguousarray(array).ravel().data)
+    return digest.hexdigest()[:20]
+
+
 def word_hashes(words: Iterable[str], seed: int) -> np.ndarray:
     """An unsigned 64-bit number for each word, which looks random and depends only on it and the seed."""
     digests = (hashlib.blake2b(f"{seed} {word}".encode(), digest_size=8).digest() for word in words)

@@ -4,11 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 
@@ -57,14 +55,6 @@ class CountsByPeriod:
         for start, matrix in reversed(matrices.items()):
             firsts[0][np.diff(matrix.indptr) > 0] = firsts[1][matrix.indices] = start
         return cls(periods, sorted(nouns), sorted(adjectives), matrices, threshold, firsts)
-
-    @classmethod
-    def from_dataset(cls, dataset: Any, periods: Periods, threshold: int) -> "CountsByPeriod":
-        """Sum the table `counts`, given as an Arrow dataset, a few batches at a time."""
-        inside = (pc.field("year") >= periods.first_year) & (pc.field("year") <= periods.last_year)
-        reading = {"batch_size": 1 << 20, "batch_readahead": 2, "fragment_readahead": 1}
-        batches = dataset.to_batches(["adjective", "noun", "year", "count"], inside, **reading)
-        return cls.from_batches(batches, periods, threshold)
 
     def members(self, period: int) -> csr_array:
         """The period's counts that reach the threshold."""

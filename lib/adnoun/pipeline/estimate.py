@@ -53,8 +53,10 @@ def _sizes(tables: Tables, periods: Periods, dimensions: int) -> dict[int, Perio
     window = {"first": periods.first_year, "last": periods.last_year}
     found = tables.sql("counts", query, start=periods.starts[0], length=periods.length, **window).read_all()
     counts = {row["period"]: row for row in found.to_pylist()}
-    query = "select period, count(*) as nouns from vectors "
+    query = (
+        "select period, count(*) as nouns from vectors "
         "where source = {main} and role != 'adjective' group by 1"
+    )
     sizes = {}
     for row in tables.sql("vectors", query, main=MAIN).read_all().to_pylist():
         nouns, own = row["nouns"], counts[row["period"]]

@@ -104,6 +104,10 @@ class ChainingSettings(Section):
     def model_names(self) -> list[str]:
         return [model if isinstance(model, str) else model.name for model in self.models]
 
+    @property
+    def own_models(self) -> list[OwnModel]:
+        return [model for model in self.models if isinstance(model, OwnModel)]
+
     @field_validator("periods", mode="before")
     @classmethod
     def _one_period(cls, given: Any) -> Any:
@@ -121,7 +125,7 @@ class ChainingSettings(Section):
             raise ValueError(f"the model {repeated[0]} is listed twice")
         if "" in self.sets:
             raise ValueError("a set needs a name")
-        own = [model.name for model in self.models if isinstance(model, OwnModel)]
+        own = [model.name for model in self.own_models]
         if taken := set(own) & set(BUILT_IN):
             raise ValueError(f"{min(taken)} is a built-in model's name. Give yours another `name`")
         tunable = ["exemplar", "prototype", "progenitor", "k-nn", *(name.lower() for name in own)]

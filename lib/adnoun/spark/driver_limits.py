@@ -10,6 +10,7 @@ DRIVER_LIMITS = {
     "compared_sources": 2000,
     "summed_rows": 5_000_000,  # so many are summed in under 1 GB
     "ppmi_pairs": 5_000_000,  # in all periods together
+    "sampled_sentences": 5_000_000,  # for word2vec
     "filtered_rows": 20_000_000,  # of which few are kept
     "chained_counts": 1_000_000,  # rows of the table `counts`
     "chained_vectors": 200_000,  # rows of the table `vectors`

@@ -54,6 +54,11 @@ def read_files(uris: Sequence[str], schema: pa.Schema, wanted: pc.Expression) ->
     return pq.read_table(paths, schema=schema, filesystem=fs, filters=wanted, **reading)
 
 
+def read_rows(uris: Sequence[str], columns: list[str]) -> Iterator[pa.RecordBatch]:
+    """Some columns of these files, a batch at a time."""
+    return chain.from_iterable(read_share(uri, columns, 0, 1) for uri in uris)
+
+
 def read_share(uri: str, columns: list[str], share: int, shares: int) -> Iterator[pa.RecordBatch]:
     """The rows of one share of a file's row groups, when `shares` tasks read that file together."""
     fs, path = filesystem(uri)

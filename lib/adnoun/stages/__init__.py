@@ -1,9 +1,10 @@
 """The steps of a run. Each has a function `build(job)`, in its module or in its package's `__init__`.
 
 job                what a step is given: its settings, Spark, and the means to read and write tables
+workers            where tasks that wait for each other run: on Spark, or on the driver
 corpus/            texts and treebanks to sentences and pairs
 ingest/, overlaps  shards and count tables to pairs, and the check that none is counted twice
 counts, embed/     the pairs summed in the study's vocabulary, and each period's word vectors
-chain, idioms/     the chaining study and the idiom study
+chain/, idioms/    the chaining study and the idiom study
 surprise           the two studies' results for each novel pair, side by side
 """

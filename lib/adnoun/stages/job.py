@@ -140,6 +140,12 @@ class Job:
             self._engine.append(table, rows.withColumn(OUTPUT, functions.lit(key)))
         self.output.tables[table] = [key]
 
+    def add_files(self, table: str, schema: pa.Schema, files: Sequence[DataFile]) -> None:
+        """As `write`, for files that tasks have written under `rows_key`."""
+        self._store.create(table, schema)
+        self._store.add_files(table, files)
+        self.output.tables[table] = [self.rows_key]
+
     def write_in_tasks(self, table: str, schema: pa.Schema, frame: "DataFrame", rows: Rows) -> Counter[str]:
         """Store the rows that `rows` makes of each partition, and return the sum of what it counted.
 

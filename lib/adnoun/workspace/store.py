@@ -27,7 +27,7 @@ from adnoun.io.ownership import (
 # The partition column of every table but the two ledgers.
 OUTPUT = "output"
 # Small enough for Parquet's statistics to skip most of a sorted table.
-ROW_GROUP_ROWS, _ROW_GROUP_BYTES = 1 << 17, 4 << 20
+_ROW_GROUP_ROWS, _ROW_GROUP_BYTES = 1 << 17, 4 << 20
 _MOVE_IT = "Move it away, or set workspace to another folder."
 
 
@@ -127,7 +127,6 @@ class TableStore:
     def append(self, table: str, rows: pa.Table) -> None:
         """Commit rows that the driver holds. They carry their output's key, unless the table is a ledger."""
         self.claim(table)
-        group = min(ROW_GROUP_ROWS, 1 + _ROW_GROUP_BYTES * len(rows) // max(rows.nbytes, 1))
         write_deltalake(
             self.location(table),
             rows,
@@ -135,7 +134,7 @@ class TableStore:
             schema_mode="merge",
             partition_by=[OUTPUT] if OUTPUT in rows.column_names else None,
             storage_options=self._options,
-            writer_properties=WriterProperties(compression="SNAPPY", max_row_group_size=group),
+            writer_properties=WriterProperties(compression="SNAPPY", max_row_group_size=rows_a_group(rows)),
         )
 
     def create(self, table: str, schema: pa.Schema) -> None:
@@ -209,6 +208,11 @@ def run_sql(delta: DeltaTable, query: str) -> pa.RecordBatchReader:
 def key_of(path: str) -> str:
     """The key of the output whose folder holds this file."""
     return path.split("/")[-2].removeprefix(f"{OUTPUT}=")
+
+
+def rows_a_group(rows: pa.Table) -> int:
+    """How many of these rows make a row group of a Parquet file."""
+    return min(_ROW_GROUP_ROWS, 1 + _ROW_GROUP_BYTES * len(rows) // max(rows.nbytes, 1))
 
 
 def _keys(delta: DeltaTable) -> set[str]:

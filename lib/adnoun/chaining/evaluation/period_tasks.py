@@ -23,10 +23,11 @@ from adnoun.chaining.evaluation.ranker_training import (
     train_network,
 )
 from adnoun.chaining.evaluation.transition import SAMPLED_NOUNS, QuestionKey
-from adnoun.chaining.inputs import StoredCounts, StoredVectors
+from adnoun.chaining.inputs import StoredVectors
 from adnoun.chaining.ranker.model import Ranker
-from adnoun.chaining.tasks import Storage, Task
 from adnoun.core.fingerprint import fingerprint
+from adnoun.core.tasks import Storage, Task
+from adnoun.counts.stored import StoredCounts
 from adnoun.settings.chaining import ChainingSettings
 
 # The same on any cluster, so that sums over tasks round alike.
@@ -37,12 +38,13 @@ _NOT_IN_KEYS = {"sets", "years", "periods", "burn_in", "forecast", "resamples"}
 
 @dataclass
 class PeriodTasks:
-    """The tasks of a study with one source of vectors, named as in `StoredPeriod.vectors`.
+    """The tasks of a study with one source of vectors, named as `store_vectors` names it.
 
     `tables` names which of `noun_scores` and `novel_pairs` are wanted.
     """
 
     counts: StoredCounts
+    sources_by_period: Mapping[int, Mapping[str | None, StoredVectors]]
     source: str | None
     settings: ChainingSettings
     sets: Mapping[str, ChosenSet]
@@ -67,9 +69,9 @@ class PeriodTasks:
         self._ranked = [QuestionKey(everything, rule) for rule in settings.novelty]
         self._ranked *= Ranker.name in settings.model_names
         self.vectors: dict[int, StoredVectors] = {
-            start: each.vectors[self.source]
-            for start, each in self.counts.by_period.items()
-            if self.source in each.vectors and each.vectors[self.source].size.adjectives
+            start: each[self.source]
+            for start, each in self.sources_by_period.items()
+            if self.source in each and each[self.source].size.adjectives
         }
 
     def can_predict(self, period: int) -> bool:

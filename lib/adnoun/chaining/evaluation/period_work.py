@@ -16,13 +16,13 @@ from adnoun.chaining.evaluation.prediction_tables import noun_score_rows, novel_
 from adnoun.chaining.evaluation.questions import Question, make_questions
 from adnoun.chaining.evaluation.rows import Row
 from adnoun.chaining.evaluation.transition import QuestionKey, Request, Transition, score_rows
-from adnoun.chaining.inputs import StoredCounts
 from adnoun.chaining.models import Model
 from adnoun.chaining.models.past import PeriodIndex
 from adnoun.chaining.ranker.features import PeriodFeatures
 from adnoun.chaining.ranker.model import Ranker, TrainedRanker, features_under
 from adnoun.chaining.ranker.network import Network
-from adnoun.chaining.tasks import Storage, Stored
+from adnoun.core.tasks import Storage, Stored
+from adnoun.counts.stored import StoredCounts
 from adnoun.settings.chaining import ChainingSettings
 
 

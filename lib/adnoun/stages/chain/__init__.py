@@ -1,10 +1,8 @@
 """The step `chain`: the chaining study. The driver plans and publishes, and tasks do all the rest.
 
-workers   runs the study's tasks on Spark
-parts     commits each predicted period, and finds those that an earlier run has committed
+`parts` commits each predicted period, and finds those that an earlier run has committed.
 """
 
-import math
 import time
 from functools import partial
 
@@ -13,47 +11,36 @@ import pyarrow.compute as pc
 
 from adnoun.chaining.costs import PeriodSize, require_room
 from adnoun.chaining.evaluation import noun_scores
-from adnoun.chaining.inputs import CountsShare, PeriodVectors
+from adnoun.chaining.inputs import PeriodVectors
 from adnoun.chaining.study import ChainingResults, ChainingStudy, Progress
-from adnoun.chaining.this_process import in_this_process
-from adnoun.core import pair_batches
 from adnoun.settings.vectors import MAIN
 from adnoun.spark.driver_limits import fits_driver
 from adnoun.spark.progress import Advance
-from adnoun.spark.table_files import read_files, read_share
+from adnoun.spark.table_files import read_files
 from adnoun.stages.chain.parts import PeriodParts
-from adnoun.stages.chain.workers import on_spark
 from adnoun.stages.job import Job
+from adnoun.stages.workers import counts_shares, task_workers
 from adnoun.vectors.space import SCHEMA, Vectors
 from adnoun.workspace.facts import EmbedFacts
-
-_ROWS_A_SHARE = 4_000_000
 
 
 def build(job: Job) -> None:
     settings, tables = job.settings.chaining, job.tables()
     rows, vectors = tables.dataset("counts").count_rows(), tables.dataset("vectors").count_rows()
-    study = ChainingStudy(_counts_shares(job, rows), _sources(job), job.periods, settings)
+    study = ChainingStudy(counts_shares(job), _sources(job), job.periods, settings)
     is_small = fits_driver(job.settings, chained_counts=rows, chained_vectors=vectors)
     _refuse_too_many_nouns(job, study.planned.predicted[-1] - job.periods.length)
     # Only pairs from texts can be set beside the idiom study's phrases.
     novel_pairs = job.settings.counts_texts
     large = {"predictions": settings.depth, "novel_pairs": novel_pairs, "noun_scores": True}
-    parts = PeriodParts(job, [noun_scores.TABLE, *filter(large.get, large)])
+    parts = PeriodParts(job)
     with (
-        in_this_process(settings, parts.write) if is_small else on_spark(job, parts.write) as workers,
+        task_workers(job, [noun_scores.TABLE, *filter(large.get, large)], is_small) as workers,
         job.progress("Predicting periods", 1) as advance,
     ):
         results = study.run(workers, parts, _progress(advance), novel_pairs)
     parts.use(results.parts)
     _record(job, results)
-
-
-def _counts_shares(job: Job, rows: int) -> list[CountsShare]:
-    uris, _ = job.tables().files("counts")
-    shares = math.ceil(rows / len(uris) / _ROWS_A_SHARE)
-    columns = pair_batches.SCHEMA.names
-    return [partial(read_share, uri, columns, share, shares) for uri in uris for share in range(shares)]
 
 
 def _sources(job: Job) -> dict[str, PeriodVectors]:

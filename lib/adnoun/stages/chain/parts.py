@@ -1,8 +1,7 @@
 """The predicted periods as parts of the workspace: rows in several tables, and one entry in the ledger."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -13,35 +12,20 @@ from adnoun.chaining.evaluation import noun_scores
 from adnoun.chaining.evaluation.period_work import FinishedPeriod
 from adnoun.chaining.evaluation.rows import spelt_out
 from adnoun.core.fingerprint import fingerprint
-from adnoun.spark.table_files import read_files, write_file
+from adnoun.spark.table_files import read_files
 from adnoun.stages.job import Job
 from adnoun.workspace import Output
 from adnoun.workspace.records import PART
-from adnoun.workspace.store import OUTPUT, ROW_GROUP_ROWS, DataFile
+from adnoun.workspace.store import OUTPUT
 from adnoun.workspace.tables import Tables
-
-
-@dataclass(frozen=True)
-class PartWriter:
-    """Writes a file of a period's rows in a task, and returns the file and its columns."""
-
-    locations: Mapping[str, str]
-    attempt: str
-
-    def __call__(self, table: str, key: str, rows: pa.Table) -> tuple[DataFile | None, pa.Schema]:
-        groups = (rows.slice(first, ROW_GROUP_ROWS) for first in range(0, len(rows), ROW_GROUP_ROWS))
-        return write_file(self.locations[table], f"{key}-{self.attempt}", groups), spelt_out(rows[:0]).schema
 
 
 class PeriodParts:
     """The study's `Parts`. Each attempt's rows have their own key, as an earlier one's may be published."""
 
-    def __init__(self, job: Job, tables: Sequence[str]) -> None:
+    def __init__(self, job: Job) -> None:
         self._job, self._store = job, job.tables().store
         self._parts: dict[str, Output] = {}
-        for table in tables:
-            self._store.claim(table)
-        self.write = PartWriter({table: self._store.location(table) for table in tables}, job.attempt)
 
     def key(self, contents: str) -> str:
         return fingerprint("chain", self._job.output.revision, contents)
@@ -56,7 +40,7 @@ class PeriodParts:
             tables = {}
             for table, (file, schema) in period.files:
                 if table not in files:
-                    self._store.create(table, schema)
+                    self._store.create(table, spelt_out(schema.empty_table()).schema)
                 files[table].append(file)
                 tables[table] = [file.key]
             parts.append(Output(period.key, PART, tables, period.facts))

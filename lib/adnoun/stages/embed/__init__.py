@@ -1,31 +1,34 @@
 """The step `embed`: every period's word vectors, from each source of vectors that the settings name."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
-
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+from functools import partial
 
 from adnoun.core.errors import NotEnoughData, UserError
+from adnoun.core.tasks import Task, Workers, run_tasks
 from adnoun.core.urls import redact
-from adnoun.core.words import normalise_array
-from adnoun.counts.by_period import CountsByPeriod
+from adnoun.counts.stored import StoredCounts, summing
 from adnoun.settings.vectors import MAIN, VectorSource
+from adnoun.spark.driver_limits import fits_driver
+from adnoun.spark.progress import Advance
+from adnoun.spark.table_files import read_rows
+from adnoun.stages.embed.tasks import Embedded, Written, from_counts, from_text, write_vectors
 from adnoun.stages.job import Job
+from adnoun.stages.workers import counts_shares, task_workers
 from adnoun.vectors.catalogue import VectorFile, find_vector_files
-from adnoun.vectors.space import SCHEMA, Vectors
+from adnoun.vectors.space import SCHEMA
 from adnoun.workspace.facts import EmbedFacts, VectorFacts
 
-_COMMIT_BYTES = 256 << 20
+_PPMI = VectorFacts(
+    method="ppmi",
+    kind="counts",
+    description="PPMI and SVD of the adjective-noun counts up to each period. They come from the table "
+    "whose future is predicted, so they are weaker evidence of semantic chaining than vectors from text.",
+)
 _WHY_NONE = {
     "ppmi": "none occurs with enough different adjectives. Add data, or lower min_contexts",
     "word2vec": "none is frequent enough in the dated text. Add text, or lower min_count",
     "files": "the files hold none of the words in the counts. Check their language and word forms",
 }
-
-# A period, a role, and the vectors of the words in that role.
-Embedded = Iterable[tuple[int, str, Vectors]]
 
 
 def build(job: Job) -> None:
@@ -38,89 +41,81 @@ def build(job: Job) -> None:
         if source.method == "word2vec" and "corpus" not in job.upstream:
             raise UserError(f'vectors.compare.{name}: "word2vec" needs running text. Set corpus.sources.')
 
-    counts = CountsByPeriod.from_dataset(job.tables().dataset("counts"), job.periods, threshold=1)
-    stored = {}
+    on_driver = _fits_driver(job, {source.method for source in sources.values()})
+    with (
+        task_workers(job, ["vectors"], on_driver) as workers,
+        job.progress("Vectors", len(sources)) as advance,
+    ):
+        [(_, counts)] = run_tasks([summing(counts_shares(job), job.periods, 1, workers.storage)], workers)
+        made = _make_vectors(job, sources, files, counts, workers, on_driver, advance)
+    EmbedFacts({name: _checked(job, name, *made[name]) for name in sources}).store(job.output)
+    job.add_files("vectors", SCHEMA, [file for _, written in made.values() for file in written.files])
+
+
+def _fits_driver(job: Job, methods: set[str | None]) -> bool:
+    rows, periods = job.tables().dataset("counts").count_rows(), len(job.periods.starts)
+    return fits_driver(
+        job.settings,
+        summed_rows=rows,
+        ppmi_pairs=rows * (periods + 1) / 2 if "ppmi" in methods else 0,
+        sampled_sentences=job.tables().dataset("sentences").count_rows() if "word2vec" in methods else 0,
+    )
+
+
+def _make_vectors(
+    job: Job,
+    sources: dict[str, VectorSource],
+    files: dict[str, dict[int | None, VectorFile]],
+    counts: StoredCounts,
+    workers: Workers,
+    on_driver: bool,
+    advance: Advance,
+) -> dict[str, tuple[VectorFacts, Written]]:
+    """Write every source's vectors. The driver reads users' files, which the executors need not see."""
+    made, tasks, starts = {}, {}, job.periods.starts
+    one_period = partial(advance, 1 / len(starts))
     for name, source in sources.items():
+        write = partial(write_vectors, workers.storage, job.output.key, name)
         if name in files:
             facts, embedded = _from_files(job, counts, source, files[name])
+            made[name] = facts, write(embedded, one_period)
         elif source.method == "word2vec":
-            facts, embedded = _from_text(job, counts, source)
+            column = "lemmas" if job.settings.forms == "lemma" else "tokens"
+            sentences = partial(read_rows, job.tables().files("sentences")[0], ["year", column])
+            if on_driver:  # in this thread, where it shows progress and Ctrl-C stops it
+                made[name] = from_text(sentences, counts, source, partial(write, advance=one_period))
+            else:
+                tasks[Task(from_text, (sentences, counts, source, write), 10 * len(starts))] = name
         else:
-            from adnoun.stages.embed.ppmi import FACTS, from_counts
+            each = [
+                Task(from_counts, (counts, period, role, source, write), 1e-5 * own.row["pairs"] + 0.01)
+                for period, own in counts.by_period.items()
+                for role in ("noun", "adjective")
+            ]
+            tasks[Task(Written.joined, (_PPMI, each))] = name
+    done = run_tasks(tasks, workers, lambda share: advance(share * len(tasks)))
+    return made | {tasks[task]: result for task, result in done}
 
-            facts, embedded = FACTS, from_counts(job, counts, source)
-        stored[name] = _store(job, name, facts, embedded)
-    EmbedFacts(stored).store(job.output)
 
-
-def _store(job: Job, name: str, facts: VectorFacts, embedded: Embedded) -> VectorFacts:
-    """Write one source's vectors, and return its facts with their dimensions and periods filled in."""
-    waiting: list[pa.Table] = []
-    periods, dimensions = [], 0
-    with job.progress(f"Vectors ({facts.method})", len(job.periods.starts)) as advance:
-        for period, role, vectors in embedded:
-            if len(vectors):
-                waiting.append(vectors.to_arrow(name, period, role))
-                dimensions = vectors.matrix.shape[1]
-            if role != "adjective":
-                periods += [period] if len(vectors) else []
-                advance(1)
-            if sum(rows.nbytes for rows in waiting) > _COMMIT_BYTES:
-                job.write("vectors", pa.concat_tables(waiting))
-                waiting = []
+def _checked(job: Job, name: str, facts: VectorFacts, written: Written) -> VectorFacts:
+    """One source's facts with their dimensions and periods filled in. Says what it lacks."""
     section = "[vectors]" if name == MAIN else f"[vectors.compare.{name}]"
-    if not periods:
+    for note in written.notes:
+        job.note(note)
+    if not written.periods:
         error = UserError if facts.method == "files" else NotEnoughData
         raise error(f"No noun has a vector in {section}: {_WHY_NONE[facts.method]}.")
-    job.write("vectors", pa.concat_tables([SCHEMA.empty_table(), *waiting]))
-    if lacking := [str(period) for period in job.periods.starts if period not in periods]:
+    if lacking := [str(period) for period in job.periods.starts if period not in written.periods]:
         job.note(f"{section} has no vectors for {', '.join(lacking)}: nothing is predicted from there.")
-    return replace(facts, dimensions=dimensions, periods=periods)
-
-
-def _from_text(job: Job, counts: CountsByPeriod, source: VectorSource) -> tuple[VectorFacts, Embedded]:
-    from adnoun.vectors.text_sample import sample_text, token_count
-    from adnoun.vectors.word2vec import DIMENSIONS, train_by_period, word_vectors
-
-    with job.progress("Sampling the text", 1):
-        sample = sample_text(_dated_sentences(job), job.periods, source.sample_words, source.seed)
-    read, total = sum(map(token_count, sample.sentences.values())), sum(sample.sizes.values())
-    if read < total:
-        job.note(
-            f"word2vec read a sample of {read:,} of the {total:,} tokens: sample_words caps each period."
-        )
-    description = f"word2vec, trained on the running text up to each period ({read:,} tokens in all)."
-    embedded = (
-        (
-            period,
-            role,
-            word_vectors(model, counts.attested_words(period, role), source.dimensions or DIMENSIONS),
-        )
-        for period, model in train_by_period(sample, source)
-        if model is not None
-        for role in ("noun", "adjective")
-    )
-    return VectorFacts(method="word2vec", kind="text", tokens=read, description=description), embedded
-
-
-def _dated_sentences(job: Job) -> Iterator[tuple[np.ndarray, pa.ListArray]]:
-    """The years and words of the sentences in the study's window, in the forms that it counts."""
-    column = "lemmas" if job.settings.forms == "lemma" else "tokens"
-    inside = (pc.field("year") >= job.periods.first_year) & (pc.field("year") <= job.periods.last_year)
-    dataset = job.tables("corpus").dataset("sentences")
-    for batch in dataset.to_batches(["year", column], filter=inside, batch_size=1 << 15):
-        sentences = batch[column]
-        if column == "tokens":
-            offsets = pc.subtract(sentences.offsets, sentences.offsets[0])
-            sentences = pa.ListArray.from_arrays(offsets, normalise_array(sentences.flatten()))
-        yield batch["year"].to_numpy(), sentences
+    return replace(facts, dimensions=written.dimensions, periods=written.periods)
 
 
 def _from_files(
-    job: Job, counts: CountsByPeriod, source: VectorSource, files: dict[int | None, VectorFile]
+    job: Job, counts: StoredCounts, source: VectorSource, files: dict[int | None, VectorFile]
 ) -> tuple[VectorFacts, Embedded]:
     periods, location = job.periods, redact(source.path or "")
-    words = {*counts.nouns, *counts.adjectives}
+    known = counts.load()
+    words = {*known.nouns, *known.adjectives}
     if None in files:
         job.note(f"The undated vectors of {location} serve every period, so they look back from later times.")
         vectors, description = files[None].read(words), f"Given vectors, undated, from {location}."

@@ -33,7 +33,7 @@ class Storage(Protocol):
         """Keep a value until the study ends."""
 
     def write(self, table: str, key: str, rows: pa.Table) -> Any:
-        """Write some rows of the period with this key, and return what it takes to commit them."""
+        """Write some rows of the output with this key, and return what it takes to commit them."""
 
 
 @dataclass(eq=False)

@@ -1,28 +1,61 @@
-"""The chaining study's tasks on Spark: each batch is a job of its own, and many jobs run at once."""
+"""Where a step's tasks run. On Spark each batch of them is a job of its own, and many jobs run at once."""
 
 import json
+import math
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
-from adnoun.chaining.tasks import Call, LargeResult, Workers
-from adnoun.settings.chaining import OwnModel
+from adnoun.core.pair_batches import SCHEMA
+from adnoun.core.tasks import Call, LargeResult, Workers
+from adnoun.core.this_process import in_this_process
+from adnoun.counts.stored import CountsShare
 from adnoun.settings.own_models import own_modules
 from adnoun.spark.scratch import ScratchFile, scratch_folder, store_value
+from adnoun.spark.table_files import read_share, write_file
 from adnoun.stages.job import Job
+from adnoun.workspace.store import DataFile, rows_a_group
 
 # Spark's event log has, under this property, each job's tasks and those that they waited for.
 TASKS_PROPERTY = "adnoun.tasks"
 _MOST_JOBS = 1024
+_ROWS_A_SHARE = 4_000_000
 # What a worker's last task loaded. It is kept for the next task, if one comes within so many seconds.
 _last_loaded: list[dict[LargeResult, Any]] = []
 _KEEP_SECONDS = 5
+
+
+def task_workers(job: Job, tables: Sequence[str], on_driver: bool) -> AbstractContextManager[Workers]:
+    """Workers whose `storage.write` puts a file into one of these tables, and returns it and its columns."""
+    store = job.tables().store
+    for table in tables:
+        store.claim(table)
+    write = partial(_write, {table: store.location(table) for table in tables}, job.attempt)
+    if on_driver:
+        return in_this_process(write, one_thread=bool(job.settings.chaining.own_models))
+    return _on_spark(job, write)
+
+
+def counts_shares(job: Job) -> list[CountsShare]:
+    """The table `counts`, in shares that one task each can sum."""
+    uris, _ = job.tables().files("counts")
+    shares = math.ceil(job.tables().dataset("counts").count_rows() / len(uris) / _ROWS_A_SHARE)
+    return [partial(read_share, uri, SCHEMA.names, share, shares) for uri in uris for share in range(shares)]
+
+
+def _write(
+    locations: Mapping[str, str], attempt: str, table: str, key: str, rows: pa.Table
+) -> tuple[DataFile | None, pa.Schema]:
+    size = rows_a_group(rows)
+    groups = (rows.slice(first, size) for first in range(0, len(rows), size))
+    return write_file(locations[table], f"{key}-{attempt}", groups), rows.schema
 
 
 @dataclass(frozen=True)
@@ -86,11 +119,10 @@ def _run_batch(batch: bytes) -> list[Any]:
 
 
 @contextmanager
-def on_spark(job: Job, write: Callable[[str, str, pa.Table], Any]) -> Iterator[Workers]:
-    """Workers on the executors, which give their rows to `write(table, key, rows)`."""
+def _on_spark(job: Job, write: Callable[[str, str, pa.Table], Any]) -> Iterator[Workers]:
     from pyspark import cloudpickle
 
-    models = [model.instance for model in job.settings.chaining.models if isinstance(model, OwnModel)]
+    models = [model.instance for model in job.settings.chaining.own_models]
     with ExitStack() as stack:
         # The code of users' models goes with the tasks, since the executors may not have their modules.
         for module in {module for model in models for module in own_modules(model)}:

@@ -1,4 +1,4 @@
-"""Running a study's tasks in this process, with their large values in memory."""
+"""Running tasks in this process, with their large values in memory."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -10,8 +10,7 @@ from typing import Any
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
-from adnoun.chaining.tasks import Call, Storage, Workers
-from adnoun.settings.chaining import ChainingSettings, OwnModel
+from adnoun.core.tasks import Call, Storage, Workers
 
 # Each thread may hold a period of its own, and Python's lock lets few of them work at once.
 _MOST_THREADS = 4
@@ -49,12 +48,13 @@ class _Threads:
 
 @contextmanager
 def in_this_process(
-    settings: ChainingSettings, write: Callable[[str, str, pa.Table], Any]
+    write: Callable[[str, str, pa.Table], Any], one_thread: bool = False
 ) -> Iterator[Workers]:
-    """Workers that are threads, and that give their rows to `write(table, key, rows)`."""
-    # A user's model need not be safe to call from two threads.
-    has_own = any(isinstance(model, OwnModel) for model in settings.models)
-    threads = 1 if has_own else min(os.cpu_count() or 1, _MOST_THREADS)
+    """Workers that are threads, and that give their rows to `write(table, key, rows)`.
+
+    Ask for `one_thread` where tasks call a user's code, which need not be safe to call from two.
+    """
+    threads = 1 if one_thread else min(os.cpu_count() or 1, _MOST_THREADS)
     # BLAS would round differently with another number of threads.
     with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
         yield _Threads(_MemoryStorage(write), threads, pool)
