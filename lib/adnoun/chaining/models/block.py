@@ -1,7 +1,6 @@
 """A block: a few nouns that are scored together, with the distances that all models share."""
 
 from collections.abc import Callable, Hashable
-from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -42,9 +41,13 @@ class Block:
             self._kept[key] = compute()
         return self._kept[key]
 
-    @cached_property
+    # No cached_property, whose one lock for all blocks would make threads take turns before Python 3.12.
+    @property
     def tiles(self) -> NDArray[np.float32]:
         """Squared distances to `past.nouns`, as tiles × past nouns × TILE_WIDTH."""
+        return self.once(Block._tiles, self._tiles)
+
+    def _tiles(self) -> NDArray[np.float32]:
         known = self.past.vectors
         tiles = np.empty((-(-len(self) // TILE_WIDTH), len(known), TILE_WIDTH), np.float32)
         for first in range(0, len(known), _ROWS_AT_ONCE):
@@ -54,9 +57,12 @@ class Block:
             )
         return tiles
 
-    @cached_property
+    @property
     def distances(self) -> NDArray[np.float32]:
         """Squared distances, as this block's nouns × `past.nouns`."""
+        return self.once(Block._distances, self._distances)
+
+    def _distances(self) -> NDArray[np.float32]:
         return self.tiles.transpose(0, 2, 1).reshape(-1, len(self.past.nouns))[: len(self)]
 
     def distances_to(self, points: NDArray[np.floating]) -> NDArray[np.float32]:

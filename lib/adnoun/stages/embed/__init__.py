@@ -77,8 +77,8 @@ def _make_vectors(
     for name, source in sources.items():
         write = partial(write_vectors, workers.storage, job.output.key, name)
         if name in files:
-            facts, embedded = _from_files(job, counts, source, files[name])
-            made[name] = facts, write(embedded, one_period)
+            facts, embedded, notes = _from_files(counts, source, files[name])
+            made[name] = facts, replace(write(embedded, one_period), notes=notes)
         elif source.method == "word2vec":
             column = "lemmas" if job.settings.forms == "lemma" else "tokens"
             sentences = partial(read_rows, job.tables().files("sentences")[0], ["year", column])
@@ -111,16 +111,19 @@ def _checked(job: Job, name: str, facts: VectorFacts, written: Written) -> Vecto
 
 
 def _from_files(
-    job: Job, counts: StoredCounts, source: VectorSource, files: dict[int | None, VectorFile]
-) -> tuple[VectorFacts, Embedded]:
-    periods, location = job.periods, redact(source.path or "")
+    counts: StoredCounts, source: VectorSource, files: dict[int | None, VectorFile]
+) -> tuple[VectorFacts, Embedded, list[str]]:
+    """The source's facts, its vectors, which are read a file at a time, and notes for the user."""
+    periods, location, notes = counts.periods, redact(source.path or ""), []
     known = counts.load()
     words = {*known.nouns, *known.adjectives}
     if None in files:
-        job.note(f"The undated vectors of {location} serve every period, so they look back from later times.")
+        notes.append(
+            f"The undated vectors of {location} serve every period, so they look back from later times."
+        )
         vectors, description = files[None].read(words), f"Given vectors, undated, from {location}."
         facts = VectorFacts(method="files", looks_back=True, kind="files", description=description)
-        return facts, [(period, "word", vectors) for period in periods.starts]
+        return facts, [(period, "word", vectors) for period in periods.starts], notes
 
     years = sorted(year for year in files if year is not None)
     if not set(years) & set(periods.starts):
@@ -131,11 +134,12 @@ def _from_files(
         )
     inside = [year for year in years if periods.starts[0] <= year <= periods.last_year]
     if between := [str(year) for year in inside if year not in periods.starts]:
-        job.note(f"No period starts in {', '.join(between)}, so those files of {location} were not used.")
+        notes.append(f"No period starts in {', '.join(between)}, so those files of {location} were not used.")
     if looks_back := periods.length < 10 and all(year % 10 == 0 for year in years):
-        job.note(f"The vectors of {location} are by decade, so they look back from beyond a shorter period.")
+        notes.append(
+            f"The vectors of {location} are by decade, so they look back from beyond a shorter period."
+        )
     description = f"Given vectors, a file for each period, from {location}."
     facts = VectorFacts(method="files", looks_back=looks_back, kind="files", description=description)
-    return facts, (
-        (period, "word", files[period].read(words)) for period in periods.starts if period in files
-    )
+    embedded = ((period, "word", files[period].read(words)) for period in periods.starts if period in files)
+    return facts, embedded, notes
