@@ -13,6 +13,7 @@ from adnoun.core.tasks import Storage
 from adnoun.core.words import normalise_array
 from adnoun.counts.stored import StoredCounts
 from adnoun.settings.vectors import VectorSource
+from adnoun.vectors.ppmi import ppmi_vectors, suitable_dimensions
 from adnoun.vectors.space import Vectors
 from adnoun.workspace.facts import VectorFacts
 from adnoun.workspace.store import DataFile
@@ -65,8 +66,6 @@ def from_counts(
     stored: StoredCounts, period: int, role: str, source: VectorSource, write: Callable[[Embedded], Written]
 ) -> Written:
     """PPMI vectors of the nouns or the adjectives, from the counts up to this period."""
-    from adnoun.vectors.ppmi import ppmi_vectors, suitable_dimensions
-
     counts = stored.load()
     table = counts.matrices[period]
     for start in range(counts.periods.starts[0], period, counts.periods.length):
