@@ -9,9 +9,12 @@ from numpy.typing import NDArray
 from adnoun.chaining.evaluation.measures import Outcome
 from adnoun.chaining.evaluation.transition import QuestionKey, Request, Transition, score_rows
 from adnoun.chaining.models import Model
+from adnoun.chaining.models.paper import Prototype
 
 # The grid is the model's default times powers of √2: four on either side at first, then six more at a time.
 _FIRST_STEPS, _MORE_STEPS, _MOST_STEPS = 4, 6, 16
+# The prototypes need no distances between nouns, so they can afford a sample so many times as large.
+_PROTOTYPE_SAMPLE = 4
 # What a novel pair that scored 0 adds to the log posterior, so that one such pair does not decide a search.
 _LOG_IMPOSSIBLE = math.log(1e-9)
 
@@ -54,7 +57,20 @@ def run_searches(
     """Each model's search on each question with novel pairs. A block's distances serve all of a round."""
     keys = [key for key in keys if transition.questions[key].novel.nnz]
     searches = [BandwidthSearch(name, model, key) for key in keys for name, model in models.items()]
-    weights = transition.sample(keys, seed)
+    cheap = [search for search in searches if isinstance(models[search.name], Prototype)]
+    costly = [search for search in searches if search not in cheap]
+    for some, times in ((cheap, _PROTOTYPE_SAMPLE), (costly, 1)):
+        _run(some, transition, models, transition.sample(keys, seed, times), objective)
+    return searches
+
+
+def _run(
+    searches: Sequence[BandwidthSearch],
+    transition: Transition,
+    models: Mapping[str, Model],
+    weights: Mapping[QuestionKey, NDArray[np.float64]],
+    objective: str,
+) -> None:
     while wanted := [(search, h) for search in searches for h in search.wanted()]:
         requests = [Request(search.name, search.key, h) for search, h in wanted]
         rows = np.flatnonzero(sum(weights[key] for key in {request.key for request in requests}))
@@ -63,7 +79,6 @@ def run_searches(
             sizes = transition.questions[search.key].novel_per_noun[rows]
             # Rounding error must not break what is really a tie.
             search.objectives[h] = round(_objective(objective, outcome, sizes, weights[search.key][rows]), 10)
-    return searches
 
 
 def _objective(name: str, outcome: Outcome, sizes: NDArray[np.int32], weights: NDArray[np.float64]) -> float:

@@ -67,14 +67,18 @@ class Transition:
     def rows_with_novel_pairs(self, keys: Sequence[QuestionKey]) -> NDArray[np.int64]:
         return np.flatnonzero(sum(self.questions[key].novel_per_noun for key in set(keys)))
 
-    def sample(self, keys: Sequence[QuestionKey], seed: int) -> dict[QuestionKey, NDArray[np.float64]]:
+    def sample(
+        self, keys: Sequence[QuestionKey], seed: int, times: int = 1
+    ) -> dict[QuestionKey, NDArray[np.float64]]:
         """For each question, every noun's weight in a sample of those with novel pairs; 0 outside it.
 
         A noun's chance grows with its novel pairs, and its weight is the inverse. The questions share one
-        random number for each noun, so their samples overlap as far as they can.
+        random number for each noun, so their samples overlap as far as they can. `times` enlarges them.
         """
         draws = scrambled(word_hashes(self.nouns, seed) + np.uint64(abs(self.past.period))) / 2.0**64
-        chances = {key: chances_by_size(self.questions[key].novel_per_noun, SAMPLED_NOUNS) for key in keys}
+        chances = {
+            key: chances_by_size(self.questions[key].novel_per_noun, times * SAMPLED_NOUNS) for key in keys
+        }
         return {key: (draws < each) / np.maximum(each, 1e-300) for key, each in chances.items()}
 
     def shuffled(self, models: Mapping[str, Model], seed: int) -> "Transition":
