@@ -1,9 +1,11 @@
 """The chaining study: which adjectives will a noun attract next?
 
-study            the whole study; `in_memory` runs it without Spark, as `adnoun.evaluate`
-adjective_sets   the sets of adjectives to predict
-models/          the paper's models, and the base class of a user's own
-ranker/          our learned model
-evaluation/      choosing bandwidths, predicting each period, and scoring the predictions
-surprise         how surprising each novel pair was, beside how literal it is
+study, summary        the whole study, and its small tables; `in_memory` runs it as `adnoun.evaluate`
+inputs                each period's vectors, cut to the nouns that are scored
+adjective_sets        the sets of adjectives to predict
+models/               the paper's models, and the base class of a user's own
+ranker/               our learned model
+evaluation/           choosing bandwidths, predicting each period, and scoring the predictions
+costs                 the time, memory and disk that a study will take
+surprise              how surprising each novel pair was, beside how literal it is
 """

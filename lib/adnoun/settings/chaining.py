@@ -97,10 +97,16 @@ class ChainingSettings(Section):
     control: bool = True
     resamples: int = Field(1000, ge=100, le=10_000)
     seed: NonNegativeInt = 0
+    # In GB. It changes no result, so it is neither stored nor part of a fingerprint.
+    worker_memory: float = Field(4, gt=0, exclude=True)
 
     @property
     def model_names(self) -> list[str]:
         return [model if isinstance(model, str) else model.name for model in self.models]
+
+    @property
+    def own_models(self) -> list[OwnModel]:
+        return [model for model in self.models if isinstance(model, OwnModel)]
 
     @field_validator("periods", mode="before")
     @classmethod
@@ -119,7 +125,7 @@ class ChainingSettings(Section):
             raise ValueError(f"the model {repeated[0]} is listed twice")
         if "" in self.sets:
             raise ValueError("a set needs a name")
-        own = [model.name for model in self.models if isinstance(model, OwnModel)]
+        own = [model.name for model in self.own_models]
         if taken := set(own) & set(BUILT_IN):
             raise ValueError(f"{min(taken)} is a built-in model's name. Give yours another `name`")
         tunable = ["exemplar", "prototype", "progenitor", "k-nn", *(name.lower() for name in own)]

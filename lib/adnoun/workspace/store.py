@@ -89,6 +89,13 @@ class TableStore:
             raise UserError(redact(f"Cannot write {self.location(table)}: {error}")) from None
         self._claimed.add(table)
 
+    def release(self, folder: str) -> None:
+        """Undo `claim` of a folder that holds nothing but its marker."""
+        self._claimed.discard(folder)
+        self.fs.rm_file(f"{self.root}/{folder}/{TABLE_MARKER}")
+        if self.is_local:
+            self.fs.rmdir(f"{self.root}/{folder}")
+
     def open(self, table: str) -> DeltaTable | None:
         if not self.fs.exists(f"{self.root}/{table}/{DELTA_LOG}"):
             return None
@@ -120,7 +127,6 @@ class TableStore:
     def append(self, table: str, rows: pa.Table) -> None:
         """Commit rows that the driver holds. They carry their output's key, unless the table is a ledger."""
         self.claim(table)
-        group = min(_ROW_GROUP_ROWS, 1 + _ROW_GROUP_BYTES * len(rows) // max(rows.nbytes, 1))
         write_deltalake(
             self.location(table),
             rows,
@@ -128,7 +134,7 @@ class TableStore:
             schema_mode="merge",
             partition_by=[OUTPUT] if OUTPUT in rows.column_names else None,
             storage_options=self._options,
-            writer_properties=WriterProperties(compression="SNAPPY", max_row_group_size=group),
+            writer_properties=WriterProperties(compression="SNAPPY", max_row_group_size=rows_a_group(rows)),
         )
 
     def create(self, table: str, schema: pa.Schema) -> None:
@@ -203,6 +209,11 @@ def run_sql(delta: DeltaTable, query: str) -> pa.RecordBatchReader:
 def key_of(path: str) -> str:
     """The key of the output whose folder holds this file."""
     return path.split("/")[-2].removeprefix(f"{OUTPUT}=")
+
+
+def rows_a_group(rows: pa.Table) -> int:
+    """How many of these rows make a row group of a Parquet file."""
+    return min(_ROW_GROUP_ROWS, 1 + _ROW_GROUP_BYTES * len(rows) // max(rows.nbytes, 1))
 
 
 def _keys(delta: DeltaTable) -> set[str]:
