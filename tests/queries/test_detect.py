@@ -89,12 +89,17 @@ def test_english_may_be_short_and_borrow_a_phrase(phrase, sentence):
     assert 0 <= adnoun.detect(phrase, sentence).literal <= 1
 
 
-def test_a_run_is_used_where_it_has_evidence(turns, soups, command):
+def test_a_run_is_used_where_it_has_evidence(addresses, turns, soups, command):
     def answer(run, phrase, sentence):
         return json.loads(command(run, "detect", phrase, sentence, "--json")[1])
 
-    known = answer(turns, BEANS, FIGURATIVE)
-    assert (known["method"], known["run"], known["label"]) == ("encoder and corpus", turns.id, "figurative")
+    known = answer(addresses, "Public debts", "The public debt was paid in full.")
+    assert (known["method"], known["run"], known["phrase"]) == (
+        "encoder and corpus",
+        addresses.id,
+        "public debt",
+    )
+    assert "too little evidence" in command(turns, "detect", BEANS, FIGURATIVE)[1]
     sentence = "The old horse finally kicked the bucket last winter."
     alone = adnoun.detect("kick the bucket", sentence).literal
     for run in (turns, soups):

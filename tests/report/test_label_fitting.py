@@ -7,7 +7,12 @@ from matplotlib.text import Text
 from adnoun.report import chart as look
 from adnoun.report.named_charts import CHARTS, chart
 
-WORDS = {"spread": ["great"], "history": ["public", "debt"], "senses": ["debt"]}
+WORDS = {
+    "spread": ["great"],
+    "figurative": ["public debt"],
+    "history": ["public", "debt"],
+    "senses": ["debt"],
+}
 FONTS = {
     "DejaVu": {"font.sans-serif": ["DejaVu Sans"]},
     "wide": {"font.sans-serif": ["DejaVu Serif"], "font.weight": "bold", "axes.labelweight": "bold"},

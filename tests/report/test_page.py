@@ -18,7 +18,12 @@ from adnoun.tracking import log as tracking
 from adnoun.workspace import Workspace
 from support.answered import ADDRESSES, FORMULA, SOUPS, folder_of, write_soups
 
-WORDS = {"spread": ["great"], "history": ["public", "debt"], "senses": ["debt"]}
+WORDS = {
+    "spread": ["great"],
+    "figurative": ["public debt"],
+    "history": ["public", "debt"],
+    "senses": ["debt"],
+}
 
 
 def sections(page):

@@ -54,14 +54,13 @@ class Verdict(Answer):
         elif self.method == BOTH:
             basis = f"Judged by the encoder {self.encoder} and the corpus of run {self.run}."
         else:
-            lack = f"run {self.run} has no evidence on this phrase" if self.run else "no run was used"
+            amount = "no" if self.evidence == "none" else "too little"
+            lack = f"run {self.run} has {amount} evidence on this phrase" if self.run else "no run was used"
             basis = f"Judged by the encoder {self.encoder} alone: {lack}."
         if self.evidence == "enough":
             basis += f" Over the corpus its compositionality is {self.compositionality:.2f} (1 is literal)."
         elif self.method == CORPUS:
             basis += " The corpus has too little evidence on this phrase to rely on the answer."
-        elif self.method == BOTH:
-            basis += " The corpus has too little evidence on this phrase to rank it."
         return [Listing(here), Listing(basis)]
 
 

@@ -120,8 +120,8 @@ def detect_table(
 
     inputs = partial(study_inputs, run.store.uri, conf) if run else no_inputs
     written = export(pa.RecordBatchReader.from_batches(schema, batches()), output, inputs, force)
-    counts = (dict(each.most_common()) for each in (labels, methods, unlabelled))
-    return LabelledTable(redact(output), written, *counts, first, renamed, run.id if run else None)  # type: ignore[call-arg]
+    counts = dict(labels.most_common()), dict(methods.most_common()), dict(unlabelled.most_common())
+    return LabelledTable(redact(output), written, *counts, first, renamed, run.id if run else None)
 
 
 def _labelled(
@@ -150,7 +150,8 @@ def _labelled(
 
 def _output_schema(schema: pa.Schema) -> tuple[pa.Schema, dict[str, str]]:
     """The input's columns and then ours. One whose name is taken gets `input_` in front."""
-    fields, renamed = [], {}
+    fields: list[pa.Field] = []
+    renamed: dict[str, str] = {}
     for field in schema:
         name = field.name
         if column_key(name) in ADDED.names or name in [each.name for each in fields]:

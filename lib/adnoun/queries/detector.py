@@ -54,7 +54,8 @@ class Detector:
         rows: list[dict[str, Any]] = []
         by_run, by_default = [], []
         for phrase, sentence in zip(phrases, sentences, strict=True):
-            rows.append(row := {"phrase": names[phrase], "sentence": sentence, "why": None})
+            row: dict[str, Any] = {"phrase": names[phrase], "sentence": sentence, "why": None}
+            rows.append(row)
             if " " not in row["phrase"].replace("-", " "):
                 row["why"] = NO_PHRASE
             elif self._own and not self._is_english and (self._own.reader or row["phrase"] in self._studied):

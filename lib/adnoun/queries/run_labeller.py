@@ -14,6 +14,7 @@ from adnoun.workspace.languages import texts_language
 
 if TYPE_CHECKING:
     from adnoun.idioms.labelling import Labeller
+    from adnoun.idioms.use_reader import UseReader
 
 
 def encoder_name(run: Run) -> str | None:
@@ -48,3 +49,10 @@ def labeller_with_encoder(run: Run) -> "Labeller":
             "idioms.words or the phrase to idioms.phrases, and run the study again."
         )
     return Labeller.without_corpus()
+
+
+def use_reader(run: Run) -> "UseReader":
+    """The encoder of `labeller_with_encoder`."""
+    reader = labeller_with_encoder(run).reader
+    assert reader
+    return reader

@@ -8,7 +8,7 @@ from adnoun.core.wording import counted
 from adnoun.queries.answer import Answer, Listing
 from adnoun.queries.given_sentence import check_sentence
 from adnoun.queries.run_contents import has, load_facts, period_of, require_step
-from adnoun.queries.run_labeller import encoder_name, labeller_with_encoder, own_labeller
+from adnoun.queries.run_labeller import encoder_name, own_labeller, use_reader
 from adnoun.queries.spelling import in_any_form, modelled, studied_phrase, typed, unknown, vocabulary
 from adnoun.queries.sql import Row, rows
 from adnoun.workspace import Run
@@ -171,7 +171,7 @@ def _on_request(run: Run, word: str, sentences: bool) -> tuple[Senses, bytes]:
     if not (name := in_any_form(run, word, known)):
         raise unknown(f'The corpus has too few uses of "{word}" to find its senses.', word, known)
     texts = run.dataset("sentences").to_batches(columns=COLUMNS)
-    reader, words = labeller_with_encoder(run).reader, own_labeller(run).vocabulary
+    reader, words = use_reader(run), own_labeller(run).vocabulary
     if (found := senses_on_request(reader, texts, name, words, run.settings.idioms.seed)) is None:
         raise UserError(f'The corpus has too few uses of "{word}" to find its senses.')
     judged = found.sentences.select(["sentence_id", "sense", "probability"]).to_pylist() if sentences else []
@@ -201,7 +201,7 @@ def _given(run: Run, word: str, model: bytes, sentence: str) -> list[GivenSense]
     if not len(found):
         raise UserError(f'The sentence does not hold "{word}", in any inflection.')
     starts, ends = found["start"].to_pylist(), found["end"].to_pylist()
-    judged = sense_of(labeller_with_encoder(run).reader, model, word, [sentence] * len(found), starts, ends)
+    judged = sense_of(use_reader(run), model, word, [sentence] * len(found), starts, ends)
     return [
         GivenSense(sentence, start, end, int(sense), float(probability))
         for start, end, sense, probability in zip(starts, ends, *judged, strict=True)
