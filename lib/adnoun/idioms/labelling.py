@@ -53,7 +53,9 @@ class Labeller:
         cls, read: Callable[..., pa.Table], tables: Collection[str], tagger: str, encoder: str | None
     ) -> Self:
         """By a run's own method. `encoder` is its setting; the model is looked for only when it must read."""
-        [method] = read("idiom_method").to_pylist() if "idiom_method" in tables else [{"language": ENGLISH}]
+        method: dict[str, Any] = {"language": ENGLISH}  # as in every run of release 0.1.0
+        if "idiom_method" in tables:
+            [method] = read("idiom_method").to_pylist()
         reader = None
         if method.get("encoder"):
             record = EncoderRecord(*(method[name] for name in ("encoder", "revision", "layers", "digest")))

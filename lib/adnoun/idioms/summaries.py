@@ -40,7 +40,7 @@ def summarise(
     otherwise left out.
     """
     held = fit.by_document()
-    kept = held.any(1) | keep_unassigned
+    kept = (held.sum(1) > 0) | keep_unassigned
     theta = ((held + fit.alpha) / (held.sum(1, keepdims=True) + fit.alpha.sum()))[kept]
     by_size, is_kept = np.argsort(-held.sum(0), kind="stable"), kept[fit.documents.owners]
     documents = Documents.of_lengths(fit.documents.tokens[is_kept], fit.documents.lengths[kept])

@@ -33,7 +33,7 @@ def word_senses(
     rows, word = rows.sort_by("sentence_id"), rows["word"][0].as_py()
     name = vocabulary.words[word].as_py()
     spans = zip(*(rows[column].to_pylist() for column in ("text", "start", "end")), strict=True)
-    vectors = reader.encoder.encode([sense_window(*span, name) for span in spans])
+    vectors = reader.encoder.encode([sense_window(text, start, end, name) for text, start, end in spans])
     clusters = find_senses(vectors, most, seed)
     chances, documents = clusters.probabilities(vectors), Contexts.of(rows, [word]).content(vocabulary)
     assigned = chances.argmax(axis=1)[documents.owners]

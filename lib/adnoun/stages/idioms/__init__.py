@@ -73,8 +73,11 @@ def _describe(job: Job, study: IdiomStudy, reader: UseReader | None, tagger: str
         "words": len(setup.words),
         "unsettled": len(unsettled),
     }
-    method = {"language": setup.language, "encoder": reader and asdict(reader.record)}
-    IdiomFacts(tagger, discovered, embeddings=setup.settings.embeddings, **totals, **method).store(job.output)
+    encoder, embeddings = asdict(reader.record) if reader else None, setup.settings.embeddings
+    facts = IdiomFacts(
+        tagger, discovered, **totals, embeddings=embeddings, language=setup.language, encoder=encoder
+    )
+    facts.store(job.output)
     if reader:
         read = pc.sum(phrases["encoder_uses"], min_count=0).as_py()
         read = totals["usages"] if setup.settings.label_all else read
