@@ -152,6 +152,8 @@ def test_a_document_is_judged_once_wherever_its_blocks_end(read):
         ("A Short History of the Black Cat", ["short history", "black cat"]),
         ("He wrote BIG RED BUS on it.", ["red bus"]),
         ("OLD MRS. STONE OF NEW YORK", []),
+        ("THE WHITE HOUSE, TO THE SENATE OF THE UNITED STATES", []),
+        ("THE WHITE HORSE OF THE UNITED ARMY", ["white horse", "united army"]),
         ("Red Lion", []),
         ("He slept at the Red Lion.", []),
     ],

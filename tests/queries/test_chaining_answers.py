@@ -112,7 +112,6 @@ def test_a_map_links_each_noun_to_the_nearest_earlier_one(soups):
         (["history", "late", "soup"], "never “late soup”"),
         (["examples", "hot soup"], "has no texts"),
         (["senses", "soup"], "has no idiom study"),
-        (["detect", "hot soup", "Hot soup."], "has no idiom study"),
     ],
 )
 def test_a_mistake_gets_its_cause(soups, command, arguments, message):

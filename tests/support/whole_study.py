@@ -23,6 +23,7 @@ min_contexts = 2
 threshold = 1
 [idioms]
 discover = 12
+sense_words = 1
 [spark]
 partitions = 2
 """

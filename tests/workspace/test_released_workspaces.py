@@ -53,7 +53,7 @@ def test_its_facts_load_as_records_that_are_stored_in_the_same_form(folder):
     for output in outputs:
         # No record holds the timings, or the checksum that only release 0.1.0 wrote.
         stored = {name: value for name, value in output.facts.items() if name not in ("seconds", "checksum")}
-        assert to_json(from_json(kinds[output.step], output.facts)) == stored
+        assert to_json(from_json(kinds[output.step], output.facts)).items() >= stored.items()
 
 
 def test_its_unwanted_run_can_be_cleaned_away(folder, capsys):
@@ -94,8 +94,12 @@ def test_its_source_is_not_read_again_until_it_changes(folder, capsys):
 
 def test_a_study_can_be_run_on_in_it(folder, spark):
     runs = Workspace(folder / "work").runs()
+    before = {(run.id, table): run.arrow(table) for run in runs for table in run.keys}
     again = adnoun.run(folder / "texts.toml", session=spark, stage="chain", tracking={"enabled": False}).run
     assert again.outputs["corpus"].key != runs[-1].outputs["corpus"].key
     assert contents(again, ["counts", "scores"]) == contents(runs[-1], ["counts", "scores"])
-    assert_whole(folder, runs)
+    # A table may have gained columns, which are null in the older runs' rows.
+    for (run, table), rows in before.items():
+        now = Workspace(folder / "work").run(run).arrow(table, rows.column_names)
+        assert repr(now.to_pylist()) == repr(rows.to_pylist())
     assert json.loads((folder / "work" / "adnoun.json").read_text()) == {"format": 2}

@@ -39,6 +39,23 @@ _OF_A_HERO = (
     "fair|lovely|charming|gentle|noble|good|brave|great|famous|beautiful|sweet|unhappy|worthy|faithful"
 )
 _ALWAYS_NAMES = frozenset(["god", "christ", "may", "march", "august", "easter", "john", "bible"])
+# Names made of common words, which a line in capitals cannot tell from a phrase.
+_NAMES_STARTING = {
+    "united": {"states", "kingdom", "nations", "provinces"},
+    "white": {"house"},
+    "supreme": {"court"},
+    "soviet": {"union"},
+    "european": {"union"},
+    "middle": {"ages", "east"},
+    "far": {"east"},
+    "holy": {"ghost", "spirit", "land", "see"},
+    "old": {"testament"},
+    "new": {"testament", "deal"},
+    "red": {"sea", "cross"},
+    "black": {"sea"},
+    "dead": {"sea"},
+    "great": {"lakes"},
+}
 
 _CAPITAL_IN_A_PHRASE = re.compile(rf" ({_ARTICLES}) ([a-z]+ )?([A-Z][a-z]+)\b(?! [A-Z])")
 _PHRASE = re.compile(rf"\b(?:{_ARTICLES}) (?=([A-Za-z][a-z]+)\b(?: ([A-Za-z][a-z]*)\b)?(?: ([A-Z]))?)")
@@ -242,6 +259,7 @@ def _common_words(
     is_name |= has(0, _RANK) & ~has(0, _ADJECTIVE) & has(1, _CAPITAL) & ~follows(_DETERMINER)
     is_name |= has(0, _RANK) & has(1, _OF) & has(2, _NAME | _UNKNOWN)  # the old Duke of York
     is_name |= has(-1, _NAME) & ~has(-1, _ADJECTIVE)
+    is_name |= np.isin(places, _well_known_names(tokens, kinds))
     is_bare = ~follows(_DETERMINER)
     is_name |= is_bare & (is_known_name | has(0, _ALSO_A_NAME) & ~has(0, _RANK) & has(-1, _PERSONAL))
     # A word in no dictionary is a name in "the fair Clarinda", and an old spelling in "the cold Weder".
@@ -256,6 +274,17 @@ def _common_words(
     is_common |= is_title[rows] & (has(0, _ALL_CAPITALS) | _has_small_word(kinds, tokens.bounds, rows))
     is_shouted = has(0, _ALL_CAPITALS) & (has(-1, _ALL_CAPITALS) | has(1, _ALL_CAPITALS))
     return places[(is_common | is_shouted) & ~is_name]
+
+
+def _well_known_names(tokens: Tokens, kinds: np.ndarray) -> list[int]:
+    """The places of both words of each name in `_NAMES_STARTING`."""
+    starts = np.array([word.lower() in _NAMES_STARTING for word in tokens.types], bool)[tokens.ids]
+    has_capital = kinds & _CAPITAL > 0
+    found = []
+    for place in np.flatnonzero(starts[:-1] & has_capital[:-1] & has_capital[1:]).tolist():
+        first, second = (tokens.types[at].lower() for at in tokens.ids[place : place + 2])
+        found += [place, place + 1] * (second in _NAMES_STARTING[first])
+    return found
 
 
 def _has_small_word(kinds: np.ndarray, bounds: np.ndarray, rows: np.ndarray) -> np.ndarray:
