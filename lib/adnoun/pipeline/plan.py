@@ -60,7 +60,8 @@ class Step:
 
     def require_unchanged_inputs(self) -> None:
         """Stop if the files are no longer those that the fingerprint stands for."""
-        if changed := set(self.inputs) ^ set(self.list_inputs()):
+        now = self.list_inputs()
+        if now != self.inputs and (changed := set(self.inputs) ^ set(now)):
             raise UserError(
                 f"{redact(min(file.uri for file in changed))} was changed, added or removed while the step "
                 f"{self.name} was reading, so its results were not kept. Run again once the files are still."
@@ -147,7 +148,8 @@ def _files_at(locations: Sequence[str]) -> list[InputFile]:
 
 
 def _with_content_ids(files: list[InputFile]) -> list[InputFile]:
-    return [replace(file, version=id) for file, id in zip(files, content_ids(files), strict=True)]
+    ids = content_ids(files)
+    return [InputFile(file.uri, file.size, id, file.name) for file, id in zip(files, ids, strict=True)]
 
 
 def _corpus_step(settings: Settings) -> Step:

@@ -4,7 +4,7 @@ import glob
 import json
 import os
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -51,7 +51,7 @@ class Output:
     created: datetime = field(default_factory=now)
 
     def to_row(self) -> dict[str, Any]:
-        details = asdict(self)
+        details = dict(vars(self))
         row = {name: details.pop(name) for name in ("key", "step", "created")}
         # Facts often hold NumPy values.
         return row | {"details": json.dumps(details, default=lambda value: value.tolist())}
