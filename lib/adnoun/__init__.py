@@ -9,6 +9,17 @@
     adnoun.detect("spill the beans", "She finally spilled the beans.")      # needs no run
 
 Names are imported on first use, so that the command line starts at once.
+
+api, cli/, __main__     the ways in: from Python, and from the command line
+settings/               a study's settings
+pipeline/, stages/      running a study, and each of its steps
+corpus/, ngrams/        reading texts and treebanks; reading Google Books Ngrams
+counts/, vectors/       the counts of pairs, and each period's word vectors
+chaining/, idioms/      the two studies
+encoder/                the pretrained model that reads words in their context
+workspace/, tracking/   where runs are stored and published; logging them to MLflow
+queries/, report/       questions about a run; its findings, charts and HTML page
+spark/, io/, core/      Spark, files, and small things that every layer uses
 """
 
 from importlib import import_module

@@ -19,5 +19,6 @@ annotated, annotation           the columns of the table `sentences`, as the stu
 pairs, tree_patterns            adjective-noun pairs, by tags, arcs or trees
 reprints, documents             the hashes that find copies, and the rows of the table `documents`
 sample, assumptions, notes      reading a sample, what stops a run, and what the user is told
-phrases, phrase_*               finding given phrases in sentences
+phrases, phrase_variants,       finding given phrases in sentences: the ways to write each, and
+  phrase_patterns                 matching many at once
 """

@@ -4,5 +4,8 @@ files, stores, decompression   opening a file wherever it lies, and unpacking it
 listing/, content_ids          finding the files that a location names, and telling when they have changed
 web/, cache, jars              downloads, the folder that keeps them, and Spark's Java and jars
 tables, delimited              reading a user's CSV, TSV or Parquet table
-export, saving, ownership      writing a table or any other file, and knowing which files are adnoun's own
+whole_rows                     the same with its cells unchanged, to write it out again with more columns
+export                         writing a table to a file that other programs open
+saving                         writing a file whole, and deciding whether it may overwrite one that is there
+ownership                      telling which files are adnoun's own
 """

@@ -4,6 +4,9 @@ predict, explain, spread, history   questions about the chaining study and the c
 examples, senses, detect            questions about the texts and the idiom study
 detector, detect_table              labelling any sentence, or a table of them, with or without a run
 figurative_history, run_labeller    a phrase's figurative share over time; a run's way of labelling
+check                               the answer of `adnoun check`, which needs no run
 answer, spelling                    what all answers share; from a typed word to the stored one
+inflections, phrase_forms           a word's forms in a run's texts; a counted pair as a written phrase
+given_sentence                      a sentence that the user types
 opening, run_contents, sql          opening a workspace; reading a run's facts, vectors and tables
 """

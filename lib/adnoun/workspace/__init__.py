@@ -2,10 +2,11 @@
 
 workspace             opening a workspace, finding its runs, and publishing a run
 records, facts        a run, a step's output, and the figures that each step records
+languages             the language of a run's texts and of its counts
 tables                the ways to read a table, and when to use which
 store, stored_rows    the Delta tables themselves, and whether their files are still there
 lease                 one writer at a time
-clean, study_inputs   reclaiming space, and the user's files that must never be deleted or replaced
+clean, study_inputs   reclaiming space, and listing the files that studies read, which must be left alone
 """
 
 from adnoun.workspace.records import Output, Run

@@ -1,4 +1,7 @@
-"""The step `embed`: every period's word vectors, from each source of vectors that the settings name."""
+"""The step `embed`: every period's word vectors, from each source of vectors that the settings name.
+
+`tasks` is what each task does: it reads its own counts or text, and writes its own vectors.
+"""
 
 from dataclasses import replace
 from functools import partial

@@ -1,4 +1,7 @@
-"""The step `idioms`: which phrases to study, their models, and how these agree with people."""
+"""The step `idioms`: which phrases to study, their models, and how these agree with people.
+
+`passes` runs the study's passes through Spark, handing batches of rows to `adnoun.idioms`.
+"""
 
 import re
 from contextlib import ExitStack
