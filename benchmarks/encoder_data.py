@@ -11,7 +11,7 @@ import numpy as np
 from adnoun.core.fingerprint import fingerprint
 from adnoun.corpus.phrases import locate
 from adnoun.corpus.tagging import annotate
-from adnoun.encoder.encoding import Encoder, Vectors, Window, window
+from adnoun.encoder.encoding import Encoder, Window, WindowVectors, window
 from adnoun.encoder.literalness import UseVectors
 from adnoun.io.cache import cache_folder
 
@@ -52,7 +52,7 @@ def labelled_uses(encoder: Encoder, rows: list[dict], datasets: Sequence[str]) -
     )
 
 
-def cached_vectors(encoder: Encoder, windows: Sequence[Window]) -> Vectors:
+def cached_vectors(encoder: Encoder, windows: Sequence[Window]) -> WindowVectors:
     """`encoder.encode`, which reads only the windows that no earlier call has read."""
     folder = cache_folder() / "benchmarks" / f"vectors-{fingerprint(asdict(encoder.record))}"
     folder.mkdir(parents=True, exist_ok=True)
@@ -71,4 +71,4 @@ def cached_vectors(encoder: Encoder, windows: Sequence[Window]) -> Vectors:
             np.savez(file, keys=json.dumps(chunk).encode(), vectors=vectors)
         partial.replace(partial.with_suffix(".npz"))
         known |= dict(zip(chunk, vectors, strict=True))
-    return Vectors(*np.stack([known[key] for key in keys], axis=1))
+    return WindowVectors(*np.stack([known[key] for key in keys], axis=1))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from adnoun.encoder.encoding import Vectors
+from adnoun.encoder.encoding import WindowVectors
 from adnoun.idioms.sense_clusters import SenseClusters, find_senses, sense_window
 
 
@@ -10,7 +10,7 @@ def made_uses(sizes, seed):
     senses = np.repeat(np.arange(len(sizes)), sizes)
     centres = np.random.default_rng(0).normal(size=(2, 8, 64))
     noise = np.random.default_rng(seed).normal(size=(2, len(senses), 64))
-    return Vectors(*(centres[:, senses] + noise).astype(np.float32)), senses
+    return WindowVectors(*(centres[:, senses] + noise).astype(np.float32)), senses
 
 
 @pytest.mark.parametrize("sizes", [[200], [160, 40], [150, 70, 50, 35]])
@@ -25,7 +25,7 @@ def test_order_and_repeated_sentences_change_nothing():
     vectors, _ = made_uses([60, 40], seed=1)
     rows = np.random.default_rng(0).permutation([*range(100), *[7] * 50])
     assert np.array_equal(
-        find_senses(vectors).centres, find_senses(Vectors(*(v[rows] for v in vectors))).centres
+        find_senses(vectors).centres, find_senses(WindowVectors(*(v[rows] for v in vectors))).centres
     )
 
 
@@ -53,6 +53,6 @@ def test_a_bank_of_a_river_is_not_one_that_lends(encoder):
     texts += ["Reeds grew along both banks of the creek.", "The banks raised their interest on deposits."]
     spans = [(text, text.index("bank"), text.index(" ", text.index("bank"))) for text in texts]
     vectors = encoder.encode([sense_window(*span, "bank") for span in spans])
-    senses = find_senses(Vectors(*(part[:40] for part in vectors))).assign(vectors).tolist()
+    senses = find_senses(WindowVectors(*(part[:40] for part in vectors))).assign(vectors).tolist()
     river, money = senses[0], 1 - senses[0]
     assert senses == [river] * 20 + [money] * 20 + [river, money]

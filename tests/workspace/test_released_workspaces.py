@@ -1,6 +1,6 @@
 """A workspace written by release 0.1.0 (commit 02e5caf) must open, whole, in every later release.
 
-tests/data/workspace-format-1.tar.xz was written by that commit, in the folder /tmp/studies. It holds two
+tests/data/workspace-format-1.tar.xz was written by that commit, in a folder that is gone. It holds two
 studies of generated data with their sources: `table` (counts) and `texts` (texts and shards, with both
 studies). Its tables.json has a digest of each table's rows as that commit read them. Never write it again.
 """

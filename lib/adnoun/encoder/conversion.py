@@ -9,7 +9,7 @@ import numpy as np
 from ctranslate2.specs import common_spec, transformer_spec
 from safetensors import SafetensorError, safe_open
 
-from adnoun.encoder.layers import Affine, Block, Layers
+from adnoun.encoder.layers import Affine, HalfLayer, Layers
 from adnoun.encoder.pieces import MOST_PIECES, open_tokenizer
 
 _BERT_PARTS = {
@@ -135,8 +135,8 @@ def _read_layers(config: dict[str, Any], file: Any, layers: int) -> tuple[Layers
     for number in range(layers):
         at = {part: f"{parts['layer']}.{number}.{name}" for part, name in parts.items()}
         attention = affine(at["query"], at["key"], at["value"])
-        blocks.append(Block(attention, affine(at["attended"]), affine(at["attended_norm"])))
-        blocks.append(Block(affine(at["widen"]), affine(at["narrow"]), affine(at["norm"])))
+        blocks.append(HalfLayer(attention, affine(at["attended"]), affine(at["attended_norm"])))
+        blocks.append(HalfLayer(affine(at["widen"]), affine(at["narrow"]), affine(at["norm"])))
     norm = affine("embeddings.LayerNorm")
     return Layers(read(_WORDS), positions, norm, blocks, config["num_attention_heads"]), digest.hexdigest()[
         :20

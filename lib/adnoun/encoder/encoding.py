@@ -26,7 +26,7 @@ class Window(NamedTuple):
     after: str
 
 
-class Vectors(NamedTuple):
+class WindowVectors(NamedTuple):
     """A row for each window: the mean vector of its words, and that of the text around them."""
 
     words: np.ndarray
@@ -62,7 +62,7 @@ class Encoder:
         self._opening, self._closing = self._tokenizer.encode("").ids
         self.dimensions = self._forward([[self._opening, self._closing]]).shape[-1]
 
-    def encode(self, windows: Sequence[Window]) -> Vectors:
+    def encode(self, windows: Sequence[Window]) -> WindowVectors:
         """The vectors in the last layer. Where there is no text around the words, `context` is theirs."""
         distinct = {window: place for place, window in enumerate(dict.fromkeys(windows))}
         pieces = [self.pieces(window) for window in distinct]
@@ -74,7 +74,7 @@ class Encoder:
                 words[row] = states[span].mean(axis=0)
                 context[row] = around.mean(axis=0) if len(around) else words[row]
         rows = [distinct[window] for window in windows]
-        return Vectors(words[rows], context[rows])
+        return WindowVectors(words[rows], context[rows])
 
     def encode_alone(self, texts: Sequence[str]) -> np.ndarray:
         """The vector of each word or phrase, out of any context."""

@@ -22,7 +22,7 @@ class Affine:
 
 
 @dataclass
-class Block:
+class HalfLayer:
     """Half a layer, attention or feed-forward: `norm(states + outer(mix(inner(states))))`."""
 
     inner: Affine
@@ -37,7 +37,7 @@ class Layers:
     pieces: np.ndarray
     positions: np.ndarray
     norm: Affine
-    blocks: list[Block]
+    blocks: list[HalfLayer]
     heads: int
 
     def centre(self, sample: list[int]) -> None:

@@ -55,7 +55,7 @@ _CUE_LIMIT = 3
 _DRAWS = 1000
 
 
-class Estimate(NamedTuple):
+class PhraseCues(NamedTuple):
     """A phrase's standardised `PHRASE_CUES`, and the standard error of the log odds that they give."""
 
     error: float
@@ -118,7 +118,7 @@ def fit_scorer(
     collocates: Sequence[Direction],
     vocabulary: IdiomVocabulary,
     seed: int,
-) -> tuple[Scorer, Estimate]:
+) -> tuple[Scorer, PhraseCues]:
     """A phrase's scorer and estimate, from one occurrence a sampled sentence and its parts' collocates."""
     # Of more than two content words, the two rarest say most.
     rarest = sorted(np.argsort(written.parts, kind="stable")[-2:])
@@ -140,7 +140,7 @@ def _estimate(
     collocates: tuple[Direction, Direction],
     vocabulary: IdiomVocabulary,
     rng: np.random.Generator,
-) -> Estimate:
+) -> PhraseCues:
     tokens = contexts.words.tokens
     means, spreads = np.array(list(PHRASE_CUES.values()), float).T
     # A token counts by how far it stands out, beyond one standard deviation, as a collocate of the word.
@@ -164,7 +164,7 @@ def _estimate(
     draws = standardised(
         rng.dirichlet(np.ones(len(affinities)), _DRAWS) @ affinities, rng.beta(*quoting, _DRAWS)
     )
-    return Estimate(float(_log_odds(draws).std()), cues)
+    return PhraseCues(float(_log_odds(draws).std()), cues)
 
 
 def _log_odds(cues: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from adnoun.encoder.encoding import Vectors, Window, window
+from adnoun.encoder.encoding import Window, WindowVectors, window
 
 # With fewer uses than this, a word has one sense.
 FEWEST_USES = 30
@@ -36,17 +36,17 @@ class SenseClusters:
     def __len__(self) -> int:
         return len(self.centres)
 
-    def closeness(self, vectors: Vectors) -> np.ndarray:
+    def closeness(self, vectors: WindowVectors) -> np.ndarray:
         """A row for each use and a column for each sense. The highest in a column are its typical uses."""
         points = _points(vectors, self.means, self.scales)
         # Not a matrix product, whose rounding would depend on the other rows.
         return np.stack([(points * centre).sum(axis=1) for centre in self.centres], axis=1)
 
-    def assign(self, vectors: Vectors) -> np.ndarray:
+    def assign(self, vectors: WindowVectors) -> np.ndarray:
         """The sense of each use."""
         return self.closeness(vectors).argmax(axis=1)
 
-    def probabilities(self, vectors: Vectors) -> np.ndarray:
+    def probabilities(self, vectors: WindowVectors) -> np.ndarray:
         """A row for each use and a column for each sense: how clearly the use is of that sense."""
         closeness = self.closeness(vectors).astype(float)
         odds = np.exp(self.sharpness * (closeness - closeness.max(axis=1, keepdims=True)))
@@ -66,7 +66,7 @@ def sense_window(text: str, start: int, end: int, lemma: str) -> Window:
     return window(text, start, end)._replace(words=lemma)
 
 
-def find_senses(vectors: Vectors, most: int = 8, seed: int = 0) -> SenseClusters:
+def find_senses(vectors: WindowVectors, most: int = 8, seed: int = 0) -> SenseClusters:
     """From one to `most` senses, from the vectors of a word's `sense_window`s. Their order does not matter.
 
     Time grows with the square of the number of uses, so give a sample of a few thousand at most.
@@ -77,7 +77,7 @@ def find_senses(vectors: Vectors, most: int = 8, seed: int = 0) -> SenseClusters
         raise ValueError("senses cannot be found without a use of the word")
     # A repeated sentence would be its own neighbours, and so a sense.
     given, distinct = vectors, {row.tobytes(): row for row in np.hstack(vectors)}
-    vectors = Vectors(*np.hsplit(np.stack([distinct[key] for key in sorted(distinct)]), 2))
+    vectors = WindowVectors(*np.hsplit(np.stack([distinct[key] for key in sorted(distinct)]), 2))
     means, scales = np.mean(vectors, axis=1), np.maximum(np.std(vectors, axis=1), 1e-6)
     points = _points(vectors, means, scales)
     whole = SenseClusters(means, scales, np.zeros((1, points.shape[1]), np.float32))
@@ -103,7 +103,7 @@ def find_senses(vectors: Vectors, most: int = 8, seed: int = 0) -> SenseClusters
     return SenseClusters(means, scales, centres[kept], sharpness)
 
 
-def _points(vectors: Vectors, means: np.ndarray, scales: np.ndarray) -> np.ndarray:
+def _points(vectors: WindowVectors, means: np.ndarray, scales: np.ndarray) -> np.ndarray:
     """The word's vector and its context's, as what sets a use apart from the others."""
     words, context = [
         _unit((part - mean) / scale) for part, mean, scale in zip(vectors, means, scales, strict=True)

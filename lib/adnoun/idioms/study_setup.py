@@ -12,7 +12,7 @@ from adnoun.corpus.lemmas import lemma
 from adnoun.idioms.contexts import sentence_draws, word_rows
 from adnoun.idioms.occurrences import PhraseForms, periods_of
 from adnoun.idioms.senses import Priors
-from adnoun.idioms.use_sample import SECOND_ROUND, SampleSize, sample_size
+from adnoun.idioms.use_sample import SECOND_ROUND, UseSampleSize, sample_size
 from adnoun.idioms.vocabulary import IdiomVocabulary
 from adnoun.settings.idioms import IdiomsSettings
 from adnoun.settings.language import ENGLISH
@@ -48,7 +48,7 @@ class StudySetup:
         return words
 
     @cached_property
-    def sample_sizes(self) -> dict[str, SampleSize]:
+    def sample_sizes(self) -> dict[str, UseSampleSize]:
         """The size of each phrase's `use_sample`."""
         given, sizes = self.settings, {}
         for phrase, written in self.phrases.items():

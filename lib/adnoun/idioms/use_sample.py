@@ -20,21 +20,21 @@ FIRST_ROUND, SECOND_ROUND = 3, 40
 LIKELY_SHARE, FEWEST_LIKELY = 0.05, 50
 
 
-class SampleSize(NamedTuple):
+class UseSampleSize(NamedTuple):
     """How many uses a phrase's sample has, and the most that it takes from one period."""
 
     total: int
     from_a_period: int
 
 
-def sample_size(periods: dict[int, int], wanted: int, each_period: int = 0) -> SampleSize:
+def sample_size(periods: dict[int, int], wanted: int, each_period: int = 0) -> UseSampleSize:
     """At least `wanted` uses and `each_period` from every period, as far as the corpus has them."""
     sizes = np.array(list(periods.values()), np.int64)
     total = max(min(wanted, int(sizes.sum())), int(np.minimum(sizes, each_period).sum()))
     ascending = np.sort(sizes)
     # The least number from each period that gives the total, where the smaller periods give all they have.
     needed = -(-(total - (np.cumsum(ascending) - ascending)) // np.arange(len(sizes), 0, -1))
-    return SampleSize(total, int(needed.max(initial=0)))
+    return UseSampleSize(total, int(needed.max(initial=0)))
 
 
 def in_turn(candidates: pa.Table, draws: np.ndarray, period_length: int, total: int) -> pa.Table:

@@ -15,7 +15,7 @@ from adnoun.chaining.adjective_sets import EVERY_ADJECTIVE, ChosenSet
 from adnoun.chaining.costs import estimate
 from adnoun.chaining.evaluation.bandwidth_search import run_searches
 from adnoun.chaining.evaluation.listed_models import controlled_names, models_of
-from adnoun.chaining.evaluation.period_work import Prediction, fit, fit_ranker
+from adnoun.chaining.evaluation.period_work import PeriodPrediction, fit, fit_ranker
 from adnoun.chaining.evaluation.ranker_training import (
     TRANSITIONS,
     example_nouns,
@@ -101,7 +101,7 @@ class PeriodTasks:
     def predicting(self, period: int, key: str) -> Task:
         """The task whose result is the `FinishedPeriod`, with rows written under `key`."""
         start, is_forecast = period - self._length, period not in self.counts.by_period
-        work = Prediction(key, period, is_forecast, self.settings, self.keys, self.tables, self.storage)
+        work = PeriodPrediction(key, period, is_forecast, self.settings, self.keys, self.tables, self.storage)
         size, fitted = self.vectors[start].size, self._fit(start)
         searches, networks = self._searches(start - self._length), self._networks(start)
         features = {rule: self._features(start, rule) for rule in networks}

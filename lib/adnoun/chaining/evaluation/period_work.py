@@ -80,7 +80,7 @@ class PeriodResult:
 
 
 @dataclass(frozen=True)
-class Prediction:
+class PeriodPrediction:
     """The predicting of one period, whose rows go under `key`. `tables` are the optional ones wanted."""
 
     key: str

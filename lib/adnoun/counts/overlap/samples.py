@@ -12,7 +12,7 @@ from adnoun.core.pair_batches import SCHEMA, add_up
 
 
 @dataclass(frozen=True)
-class Sample:
+class PairSample:
     """Some of a source's pairs and years, in that order, each with its whole count and its `row_key`.
 
     Two sources have the same `checksum` if they give the same counts, in whatever order and however split.
@@ -22,7 +22,7 @@ class Sample:
     checksum: int
 
 
-def take_sample(batches: Iterable[pa.RecordBatch], size: int) -> Sample:
+def take_sample(batches: Iterable[pa.RecordBatch], size: int) -> PairSample:
     """The rows with the smallest keys: a random choice that does not depend on the order of the rows."""
     kept = [SCHEMA.append(pa.field("row_key", pa.uint64())).empty_table()]
     limit, checksum = np.uint64(2**64 - 1), 0
@@ -34,7 +34,7 @@ def take_sample(batches: Iterable[pa.RecordBatch], size: int) -> Sample:
         chosen = np.flatnonzero(keys <= limit)
         kept.append(pa.table(batch.take(chosen)).cast(SCHEMA).append_column("row_key", [keys[chosen]]))
     rows = add_up(pa.concat_tables(kept), ["row_key", *SCHEMA.names[:3]]).sort_by("row_key").slice(0, size)
-    return Sample(rows.sort_by([(name, "ascending") for name in SCHEMA.names[:3]]), checksum % 2**64)
+    return PairSample(rows.sort_by([(name, "ascending") for name in SCHEMA.names[:3]]), checksum % 2**64)
 
 
 def counts_of(batches: Iterable[pa.RecordBatch], wanted: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 
 from adnoun.counts.overlap.evidence import chance_if_unrelated, evidence
-from adnoun.counts.overlap.samples import Sample, counts_of, take_sample
+from adnoun.counts.overlap.samples import PairSample, counts_of, take_sample
 
 # The rows sampled from all sources together, and the fewest and most from one.
 _SAMPLED_ROWS, _FEWEST_ROWS, _MOST_ROWS = 200_000, 64, 4096
@@ -79,7 +79,7 @@ def find_overlaps(
     return [*copies.values(), *_overlaps(probes, findings, rows)]
 
 
-def _sample(size: int, sources: Iterable[tuple[int, ComparedSource]]) -> list[tuple[int, Sample]]:
+def _sample(size: int, sources: Iterable[tuple[int, ComparedSource]]) -> list[tuple[int, PairSample]]:
     return [(at, take_sample(source.read(), size)) for at, source in sources]
 
 
