@@ -17,7 +17,7 @@ context = SparkContext()
 print("sum", context.parallelize(range(5), 1).sum())
 for pid in sys.argv[1:]:
     root = psutil.Process(int(pid))
-    print(*(process.cmdline() for process in [root, *root.children(recursive=True)]))
+    print(*(process.as_dict(["cmdline"]) for process in [root, *root.children(recursive=True)]))
 print(psutil.Process().parent().cmdline())
 context.stop()
 """
