@@ -58,7 +58,7 @@ def cached_vectors(encoder: Encoder, windows: Sequence[Window]) -> WindowVectors
     folder.mkdir(parents=True, exist_ok=True)
     keys = [str(encoder.pieces(window)) for window in windows]
     wanted = dict(zip(keys, windows, strict=True))
-    known = {}
+    known: dict[str, np.ndarray] = {}
     for path in folder.glob("*.npz"):
         with np.load(path) as stored:
             if wanted.keys() & (stored_keys := json.loads(stored["keys"].item())):

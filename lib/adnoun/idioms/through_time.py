@@ -210,7 +210,8 @@ def _first_uses(
     literal, years = _logistic(labelled["log_odds"].to_numpy().astype(float)), labelled["year"].to_numpy()
     confident = np.flatnonzero(literal < CONFIDENT)
     firsts: dict[str, int] = {}
-    for place, document in zip(confident, labelled["document"].take(confident).to_pylist(), strict=True):
+    documents = labelled["document"].take(confident).to_pylist()
+    for place, document in zip(confident.tolist(), documents, strict=True):
         firsts.setdefault(document, place)
     rows = []
     for place in list(firsts.values())[:QUOTATIONS]:
