@@ -79,12 +79,19 @@ def interrupt(command, step, fault, disk):
     return printed
 
 
-@pytest.mark.parametrize(
-    ("fault", "steps"),
-    [("ctrl-c", ["corpus"]), *(pytest.param(fault, STEPS, marks=pytest.mark.slow) for fault in FAULTS)],
-)
+def test_ctrl_c_ends_a_run_quietly_and_the_next_run_finishes(study, tmp_path):
+    conf = write_whole_study(tmp_path)
+    command = [*ADNOUN, "corpus", conf, "--set", "tracking.enabled=false"]
+    assert "Traceback" not in interrupt(command, "corpus", "ctrl-c", tmp_path)
+    assert "finished" not in [run.status for run in Workspace(tmp_path / "work").runs()]
+    undisturbed = study(tmp_path, SETTINGS, "workspace=undisturbed", stage="corpus")
+    assert contents(study(tmp_path, SETTINGS, stage="corpus")) == contents(undisturbed)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_leaves_earlier_results_whole_and_the_next_run_finishes(
-    reference, disk, study, tmp_path, fault, steps
+    reference, disk, study, tmp_path, fault
 ):
     folder, expected = reference
     workspace = f"workspace={disk}/work"
@@ -92,7 +99,7 @@ def test_a_fault_leaves_earlier_results_whole_and_the_next_run_finishes(
     earlier = study(tmp_path, '[counts]\nsources = ["counts.csv"]', workspace, "name=earlier")
     before = contents(earlier)
     command = [*ADNOUN, "run", folder / "study.toml", "--set", workspace, "--set", "tracking.enabled=false"]
-    for step in steps:
+    for step in STEPS:
         printed = interrupt(command, step, fault, disk)
         assert fault == "kill" or "Traceback" not in printed, printed
         assert fault != "full disk" or "disk is full" in printed
