@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
+from adnoun.core.many_tests import false_discovery_rates
 from adnoun.core.periods import Periods
-from adnoun.counts.keyness import PartCounts, false_discovery_rates, keyness
+from adnoun.counts.keyness import PartCounts, keyness
 from adnoun.counts.sampling import sampled, shares_kept
 
 
@@ -62,12 +63,6 @@ def test_independent_matches_get_wilsons_interval():
     found = keyness(PartCounts(np.array([30.0]), 1000), PartCounts(np.array([10.0]), 1000), np.array([True]))
     ends = np.array(stats.binomtest(30, 40).proportion_ci(method="wilson"))
     assert [*found["log_ratio_low"], *found["log_ratio_high"]] == pytest.approx(np.log2(ends / (1 - ends)))
-
-
-@settings(max_examples=30)
-@given(st.lists(st.floats(0, 1), min_size=1, max_size=20))
-def test_false_discovery_rates_are_scipys(p):
-    assert false_discovery_rates(np.array(p)) == pytest.approx(stats.false_discovery_control(p))
 
 
 def test_a_partly_covered_period_does_not_set_the_size_of_samples():

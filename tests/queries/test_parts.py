@@ -3,11 +3,14 @@
 import csv
 import json
 import tarfile
-from collections import Counter
+from collections import Counter, defaultdict
+from itertools import product
 from math import erfc, log, log2, sqrt
 from pathlib import Path
+from random import Random
 
 import pytest
+from scipy.stats import false_discovery_control
 
 import adnoun
 from adnoun.core.errors import UserError
@@ -206,6 +209,29 @@ def test_counts_without_texts_are_contrasted_by_year_alone(soups):
     assert "name no documents" in found.notes[0]
     with pytest.raises(UserError, match="has no texts"):
         contrast(soups, "party", "Whig")
+
+
+def test_a_contrast_of_counts_matches_plain_sums_whatever_the_row_groups(tmp_path, study, monkeypatch):
+    monkeypatch.setattr("adnoun.workspace.store._ROW_GROUP_ROWS", 7)
+    random = Random(0)
+    keys = product(("old", "new", "odd"), [f"{a}{b}" for a in "bcdfg" for b in "aeiou"], range(1900, 1904))
+    counts = {key: random.randint(1, 6) for key in keys if random.random() < 0.7}
+    lines = (",".join(map(str, (*key, count))) for key, count in counts.items())
+    (tmp_path / "counts.csv").write_text("\n".join(["adjective,noun,year,count", *lines]))
+    run = study(tmp_path, 'counts.sources = "counts.csv"', stage="ingest")
+    sums = defaultdict(lambda: [0, 0])
+    for (adjective, noun, year), count in counts.items():
+        if year != 1902:
+            sums[f"{adjective} {noun}"][year == 1903] += count
+    found = contrast(run, "year", "1900-1901", 1903, top=None)
+    tested = {pair: own for pair, own in sums.items() if sum(own) >= 5}
+    assert {name: [pair.count_a, pair.count_b] for name, pair in by_pair(found).items()} == tested
+    assert len(set(map(tuple, tested.values()))) < len(tested) == found.tested
+    rates = false_discovery_control([pair.p for pair in found.pairs])
+    assert [pair.q for pair in found.pairs] == pytest.approx(rates)
+    in_a, in_b = ([pair for pair in found.pairs if (pair.z >= 0) == is_a] for is_a in (True, False))
+    assert [pair.z for pair in in_b] == sorted(pair.z for pair in in_b)
+    assert contrast(run, "year", "1900-1901", 1903, top=9).pairs == in_a[:9] + in_b[:9]
 
 
 def test_a_run_of_the_first_release_can_be_contrasted(tmp_path):

@@ -40,6 +40,15 @@ def encode(words: pa.Array) -> tuple[list[str], np.ndarray]:
     return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
 
 
+def distinct(values: np.ndarray | pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
+    """Numbers from 0 that are equal where the values are; and for each number, a place that has it."""
+    whole = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else pa.array(values)
+    encoded = whole.dictionary_encode()
+    numbers, places = encoded.indices.to_numpy().astype(np.int64), np.empty(len(encoded.dictionary), np.int64)
+    places[numbers] = np.arange(len(numbers))
+    return numbers, places
+
+
 def ranks(values: pa.Array) -> np.ndarray:
     """Numbers from 0 that sort as the values do, and are equal where they are. Numbers sort far faster."""
     encoded = values.dictionary_encode()

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from adnoun.core.many_tests import false_discovery_rates
+
 Floats = NDArray[np.float64]
 _Z = 1.959964  # for 95% intervals
 
@@ -63,8 +65,13 @@ class PartCounts:
         return held + rates**2 * (self.unit_sizes**2).sum()
 
 
-def keyness(a: PartCounts, b: PartCounts, tested: NDArray[np.bool_]) -> dict[str, NDArray[np.number] | None]:
-    """The figures of the `tested` items, as columns. An infinite end of an interval is NaN."""
+def keyness(
+    a: PartCounts, b: PartCounts, tested: NDArray[np.bool_], times: NDArray[np.integer] | None = None
+) -> dict[str, NDArray[np.number] | None]:
+    """The figures of the `tested` items, as columns. An infinite end of an interval is NaN.
+
+    Each tested item may stand for so many `times` the same counts.
+    """
     share, rates = a.size / (a.size + b.size), (a.counts + b.counts) / (a.size + b.size)
     in_a, in_b = a.counts[tested], b.counts[tested]
     scatter_a, scatter_b = a.scatter(rates)[tested], b.scatter(rates)[tested]
@@ -96,7 +103,7 @@ def keyness(a: PartCounts, b: PartCounts, tested: NDArray[np.bool_]) -> dict[str
     for name, measure in (("documents", PartCounts.units), ("dispersion", PartCounts.dispersion)):
         for side, values in (("a", measure(a)), ("b", measure(b))):
             columns[f"{name}_{side}"] = None if values is None else values[tested]
-    return columns | {"z": z, "p": p, "q": false_discovery_rates(p)}
+    return columns | {"z": z, "p": p, "q": false_discovery_rates(p, times)}
 
 
 def _surplus(observed: Floats, expected: Floats) -> Floats:
@@ -110,10 +117,3 @@ def _log_odds_interval(share: Floats, trials: Floats) -> tuple[Floats, Floats]:
     low = np.where(share > 0, ours - reach, np.nan) / (theirs + reach)
     high = (ours + reach) / np.where(share < 1, theirs - reach, np.nan)
     return np.log2(low), np.log2(high)
-
-
-def false_discovery_rates(p: Floats) -> Floats:
-    """Benjamini and Hochberg's q for each p. SciPy has this too, but takes a second to import."""
-    order, q = np.argsort(p), np.empty(len(p))
-    q[order] = np.minimum.accumulate((p[order] * len(p) / np.arange(1, len(p) + 1))[::-1])[::-1]
-    return q

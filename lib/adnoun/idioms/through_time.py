@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from adnoun.core.many_tests import false_discovery_rates
 from adnoun.core.periods import Periods
 from adnoun.idioms.figurative_share import FROM_CORPUS, WITH_ENCODER, ScoreModel, histograms
 from adnoun.idioms.weights import logistic
@@ -106,11 +107,9 @@ def ranked_changes(changes: pa.Table) -> pa.Table:
     """
     rows = changes.sort_by([("p_value", "ascending"), ("phrase", "ascending")]).to_pylist()
     tested = [row for row in rows if row["p_value"] is not None]
-    least = 1.0
-    for place in range(len(tested), 0, -1):
-        row = tested[place - 1]
-        row["q_value"] = least = min(least, row["p_value"] * len(tested) / place)
-        row["changed"] = least <= FALSE_DISCOVERIES and abs(row["change"]) >= LEAST_CHANGE
+    rates = false_discovery_rates(np.array([row["p_value"] for row in tested]))
+    for row, q in zip(tested, rates.tolist(), strict=True):
+        row |= {"q_value": q, "changed": q <= FALSE_DISCOVERIES and abs(row["change"]) >= LEAST_CHANGE}
     changed = sorted((row for row in tested if row["changed"]), key=lambda row: -abs(row["change"]))
     for rank, row in enumerate(changed, 1):
         row["rank"] = rank

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from adnoun.core import ragged
 from adnoun.core.errors import UserError
 from adnoun.core.wording import counted, in_words
 from adnoun.corpus.metadata import count_fields
@@ -17,7 +18,8 @@ from adnoun.counts.keyness import keyness
 from adnoun.io.export import export, export_format
 from adnoun.io.tables import column_key
 from adnoun.queries.answer import Answer, Listing
-from adnoun.queries.contrast_parts import ContrastPart, CountedParts, Sides, from_counts, from_texts
+from adnoun.queries.contrast_counts import from_counts
+from adnoun.queries.contrast_parts import SPELT, ContrastPart, CountedParts, Sides, from_texts
 from adnoun.queries.run_contents import has, period_of, require_step
 from adnoun.queries.spelling import ROLES, count_readings, typed, unknown
 from adnoun.queries.sql import Row
@@ -150,25 +152,26 @@ def contrast(
         raise UserError("min_count must be at least 1, and top cannot be negative.")
     sides = _sides(run, field, a, b, where or {})
     if "ingest" in run.outputs and {*sides.conditions[0], *sides.shared} == {"year"} and not by:
-        forms = [form for role in ROLES for form in count_readings(run, word, role)] if word else []
-        found = from_counts(run, sides, forms)
+        found = from_counts(run, sides)
     else:
         require_step(run, "corpus")
         found = from_texts(run, sides, by)
-    tested = found.counts[0].counts + found.counts[1].counts >= min_count
+    is_tested = (found.counts[0].counts + found.counts[1].counts >= min_count)[found.items]
     if word:
         word, has_word = _pairs_of(run, found.words, word)
-        tested &= has_word
-    table = _ranked(found, tested)
+        is_tested &= has_word
+    tested = _TestedPairs(found, is_tested)
     if output:
-        export(table.to_reader(), output, partial(study_inputs, run.store.uri, conf), force)
-    is_a = pc.field("z") >= 0
-    pairs = [KeyPair(**row) for side in (is_a, ~is_a) for row in table.filter(side)[:top].to_pylist()]
-    clear = pc.sum(table["clear"], min_count=0).as_py()
+        export(tested.ranked().to_reader(), output, partial(study_inputs, run.store.uri, conf), force)
+    is_a = tested.figures["z"].to_numpy() >= 0
+    pairs = [KeyPair(**row) for side in (is_a, ~is_a) for row in tested.ranked(side, top).to_pylist()]
+    clear = int(tested.times @ tested.figures["clear"].to_numpy())
     first, second = found.parts
     notes = [*found.notes, *_cautions(found, field, by, clear)]
     per, language = "words" if first.tokens else "pairs", counts_language(run.settings, run.outputs)
-    return Contrast(field, first, second, word, by, per, min_count, len(table), clear, pairs, notes, language)
+    return Contrast(
+        field, first, second, word, by, per, min_count, len(tested.pairs), clear, pairs, notes, language
+    )
 
 
 def _sides(run: Run, field: str, a: Any, b: Any, where: Mapping[str, Any]) -> Sides:
@@ -219,26 +222,50 @@ def _name(condition: Mapping[str, Sequence[str]]) -> str:
 
 
 def _pairs_of(run: Run, words: pa.Table, word: str) -> tuple[str, np.ndarray]:
-    """The word as it is counted, and which items have it as their adjective or their noun."""
+    """The word as it is counted, and which pairs have it as their adjective or their noun."""
     for form in (form for role in ROLES for form in count_readings(run, word, role)):
-        has_it = pc.or_(pc.equal(words["adjective"], form), pc.equal(words["noun"], form))
+        has_it = pc.or_(*(pc.is_in(column, pa.array([form])) for column in words.columns))
         if pc.any(has_it).as_py():
             return form, has_it.to_numpy(zero_copy_only=False)
     known = {each for column in words.columns for each in column.unique().to_pylist()}
     raise unknown(f"Neither part has a pair with “{typed(word)}”.", word, known)
 
 
-def _ranked(found: CountedParts, tested: np.ndarray) -> pa.Table:
-    table = found.words.filter(tested)
-    for name, values in keyness(found.counts[0], found.counts[1], tested).items():
-        kind = pa.int64() if name.startswith(("count", "documents")) else pa.float64()
-        column = pa.nulls(len(table), kind) if values is None else pa.array(values, kind, from_pandas=True)
-        table = table.append_column(name, column)
-    table = table.append_column("clear", pc.less_equal(table["q"], LEVEL))
-    # With one document a side, all z are equal but for rounding.
-    sureness = table.append_column("sureness", pc.round(pc.abs(table["z"]), 6))
-    order = [("sureness", "descending"), ("log_likelihood", "descending")]
-    return table.take(pc.sort_indices(sureness, [*order, ("adjective", "ascending"), ("noun", "ascending")]))
+class _TestedPairs:
+    """The `figures` of each item that a tested pair has, and how many `times` one has it."""
+
+    def __init__(self, found: CountedParts, is_tested: np.ndarray) -> None:
+        self._words, self.pairs = found.words, np.flatnonzero(is_tested)
+        items = found.items[self.pairs]
+        times = np.bincount(items, minlength=len(found.counts[0].counts))
+        self.times, self._items = times[times > 0], (np.cumsum(times > 0) - 1)[items]
+        columns = {}
+        for name, values in keyness(found.counts[0], found.counts[1], times > 0, self.times).items():
+            kind = pa.int64() if name.startswith(("count", "documents")) else pa.float64()
+            is_known = values is not None
+            columns[name] = (
+                pa.array(values, kind, from_pandas=True) if is_known else pa.nulls(len(self.times), kind)
+            )
+        self.figures = pa.table(columns | {"clear": pc.less_equal(columns["q"], LEVEL)})
+
+    def ranked(self, among: np.ndarray | None = None, top: int | None = None) -> pa.Table:
+        """The `top` pairs `among` some items, the surest first."""
+        # With one document a side, all z are equal but for rounding.
+        sureness = pc.round(pc.abs(self.figures["z"]), 6).to_numpy()
+        is_wanted = np.ones(len(sureness), bool) if among is None else among
+        if top and is_wanted.sum() > top:
+            is_wanted = is_wanted & (sureness >= np.sort(sureness[is_wanted])[-top])
+        chosen = np.flatnonzero(is_wanted[self._items])
+        words, items = self._words.take(self.pairs[chosen]).cast(SPELT), self._items[chosen]
+        order = np.lexsort(
+            [
+                *(ragged.ranks(column.combine_chunks()) for column in reversed(words.columns)),
+                -self.figures["log_likelihood"].to_numpy()[items],
+                -sureness[items],
+            ]
+        )[:top]
+        columns = [*words.take(order).columns, *self.figures.take(items[order]).columns]
+        return pa.table(columns, [*words.column_names, *self.figures.column_names])
 
 
 def _cautions(found: CountedParts, field: str, by: str | None, clear: int) -> list[str]:

@@ -1,7 +1,6 @@
-"""The counts of the two parts that a contrast compares, from a run's texts or from its table `counts`."""
+"""The counts of the two parts that a contrast compares, and reading them from a run's texts."""
 
-import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -9,22 +8,21 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
+from adnoun.core import ragged
 from adnoun.core.errors import UserError
 from adnoun.core.wording import counted
 from adnoun.corpus.metadata import known_field, value_key
 from adnoun.corpus.selection import COLUMNS, Conditions, Seen, chosen, described, field_values, require_known
 from adnoun.counts.keyness import PartCounts
 from adnoun.io.tables import column_key
-from adnoun.queries.run_contents import load_facts
 from adnoun.queries.sentence_index import held_sentences
-from adnoun.queries.sql import rows, select
+from adnoun.queries.sql import RowGroup, row_groups
 from adnoun.workspace import Run
-from adnoun.workspace.facts import CountsFacts
 
-_WORDS = ["adjective", "noun"]
-_SPELT = pa.schema(dict.fromkeys(_WORDS, pa.string()))
+WORDS = ["adjective", "noun"]
+SPELT = pa.schema(dict.fromkeys(WORDS, pa.string()))
+_NO_PAIRS = SPELT.append(pa.field("row", pa.int64())).empty_table()
 
 
 @dataclass(frozen=True)
@@ -40,9 +38,10 @@ class ContrastPart:
 
 @dataclass(frozen=True)
 class CountedParts:
-    """Each item's `adjective` and `noun` in `words`, and both parts' counts of the items."""
+    """Each pair's `adjective` and `noun` in `words`, its place among the `items`, and their counts."""
 
     words: pa.Table
+    items: np.ndarray
     counts: list[PartCounts]
     parts: list[ContrastPart]
     notes: list[str]
@@ -95,7 +94,7 @@ def from_texts(run: Run, sides: Sides, by: str | None) -> CountedParts:
         read = [_summed(held.about, lambda _: (np.diff(held.tokens.bounds), held.pairs), sides, by)]
     else:
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            read = list(pool.map(partial(_read, run, sides, by), _row_groups(run)))
+            read = list(pool.map(partial(_read, run, sides, by), row_groups(run, "sentences")))
     seen, sums = Seen(), pa.concat_tables(each.sums for each in read)
     for each in read:
         seen.add(each.seen)
@@ -112,9 +111,7 @@ def from_texts(run: Run, sides: Sides, by: str | None) -> CountedParts:
     places = pairs["place"].to_numpy() + np.repeat(firsts, [len(each.pairs) for each in read])
     nouns = _ids(pairs["noun"])
     keys = _ids(pairs["adjective"]) * (nouns.max(initial=0) + 1) + nouns
-    items = _ids(pa.chunked_array([keys]))
-    examples = np.empty(items.max(initial=-1) + 1, np.int64)
-    examples[items] = np.arange(len(items))
+    items, examples = ragged.distinct(keys)
     counts, parts = [], []
     for own, name in enumerate(sides.names, 1):
         here, matches = side == own, side[places] == own
@@ -125,36 +122,25 @@ def from_texts(run: Run, sides: Sides, by: str | None) -> CountedParts:
         parts.append(ContrastPart(name, *about, years if years[0] is not None else None))
     in_both = len(np.unique(document_ids[side == 3]))
     notes = [f"Left out, for being in both parts: {counted(in_both, 'document')}."] * bool(in_both)
-    return CountedParts(pairs.select(_WORDS).take(examples).cast(_SPELT), counts, parts, notes)
+    return CountedParts(
+        pairs.select(WORDS).take(examples).cast(SPELT), np.arange(len(examples)), counts, parts, notes
+    )
 
 
 def _ids(values: pa.ChunkedArray) -> np.ndarray:
-    return values.combine_chunks().dictionary_encode().indices.to_numpy().astype(np.int64)
+    return ragged.distinct(values)[0]
 
 
-def _row_groups(run: Run) -> Iterator[tuple[str, pq.FileMetaData, int]]:
-    for uri in run.files("sentences")[0]:
-        with run.store.fs.open(uri) as stream:
-            metadata = pq.read_metadata(stream)
-        yield from ((uri, metadata, group) for group in range(metadata.num_row_groups))
+def _read(run: Run, sides: Sides, by: str | None, group: RowGroup) -> _Read:
+    def contents(is_needed: bool) -> tuple[np.ndarray, pa.Table]:
+        if not is_needed:
+            return np.empty(0, np.int32), _NO_PAIRS
+        texts = group.read(run, ["starts", "pairs"])
+        words = {name: texts["pairs"].flatten().field(name) for name in WORDS}
+        pairs = pa.table(words | {"row": texts["pairs"].value_parent_indices()})
+        return pc.list_value_length(texts["starts"]).to_numpy(), pairs
 
-
-def _read(run: Run, sides: Sides, by: str | None, place: tuple[str, pq.FileMetaData, int]) -> _Read:
-    uri, metadata, group = place
-    with run.store.fs.open(uri) as stream:
-        file = pq.ParquetFile(stream, metadata=metadata, read_dictionary=["document", "metadata"])
-        # Release 0.1.0 stored no language.
-        columns = [name for name in COLUMNS if name in file.schema_arrow.names]
-        [about] = file.read_row_group(group, columns, use_threads=False).combine_chunks().to_batches()
-
-        def contents(is_needed: bool) -> tuple[np.ndarray, pa.Table]:
-            texts = file.read_row_groups([group] * is_needed, ["starts", "pairs"], use_threads=False)
-            listed = texts["pairs"].combine_chunks()
-            words = {name: listed.flatten().field(name) for name in _WORDS}
-            pairs = pa.table(words | {"row": listed.value_parent_indices()})
-            return pc.list_value_length(texts["starts"]).to_numpy(), pairs
-
-        return _summed(about, contents, sides, by)
+    return _summed(group.read(run, COLUMNS, ["document", "metadata"]), contents, sides, by)
 
 
 def _summed(
@@ -183,43 +169,5 @@ def _summed(
     }
     own = places[pairs["row"].to_numpy()]
     return _Read(
-        pa.table(sums), pairs.select(_WORDS).append_column("place", pa.array(own)).filter(own >= 0), seen
+        pa.table(sums), pairs.select(WORDS).append_column("place", pa.array(own)).filter(own >= 0), seen
     )
-
-
-def from_counts(run: Run, sides: Sides, word: Sequence[str] = ()) -> CountedParts:
-    """From the table `counts`, which has years but no documents. `word` has the forms to keep to, if any."""
-    matches, seen = dict(load_facts(run, CountsFacts).years), Seen()
-    years = np.array(list(matches))
-    side = sides.of(pa.record_batch({"year": years, "metadata": ["{}"] * len(years)}), seen)
-    sides.check(seen, [(side == own).any() for own in (1, 2)], bool((side == 3).any()))
-    a, b = (years[side == own].tolist() for own in (1, 2))
-    tokens = _tokens(run, [*a, *b])
-    query = (
-        "select adjective, noun, sum(case when year in {a} then count else 0 end) as a, "
-        "sum(case when year in {b} then count else 0 end) as b from counts where year in {both} "
-        + ("and (adjective in {word} or noun in {word}) " if word else "")
-        + "group by adjective, noun"
-    )
-    found = select(run, "counts", query, a=a, b=b, both=[*a, *b], word=list(word))
-    counts, parts = [], []
-    for name, column, own in zip(sides.names, "ab", (a, b), strict=True):
-        pairs, size = (sum(sizes.get(year, 0) for year in own) for sizes in (matches, tokens))
-        counts.append(PartCounts(found[column].to_numpy().astype(float), size or pairs))
-        parts.append(ContrastPart(name, None, size or None, pairs, (own[0], own[-1])))
-    in_both = int((side == 3).sum())
-    notes = [f"Left out, for being in both parts: {counted(in_both, 'year')}."] * bool(in_both)
-    return CountedParts(found.select(_WORDS), counts, parts, notes)
-
-
-def _tokens(run: Run, years: list[int]) -> dict[int, int]:
-    """The size of the corpus in each of these years, or nothing unless all are known."""
-    query = (
-        "select year, sum(count) * 1e6 / sum(per_million) as tokens from counts "
-        "where year in {years} group by year"
-    )
-    if "per_million" not in (field.name for field in run.files("counts")[1].fields):
-        return {}
-    sizes = {row["year"]: row["tokens"] for row in rows(run, "counts", query, years=years)}
-    is_known = all(size and math.isfinite(size) for size in sizes.values())
-    return {year: round(size) for year, size in sizes.items()} if is_known else {}

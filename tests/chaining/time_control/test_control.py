@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 import pytest
 
 from adnoun.chaining.in_memory import evaluate
-from adnoun.chaining.time_control.comparison import allowing_for_all, chances_of_change
+from adnoun.chaining.time_control.comparison import chances_of_change
 from adnoun.chaining.time_control.evidence import Evidence
 from adnoun.chaining.time_control.sightings import Sightings, sampled_rows
 from adnoun.chaining.time_control.similarity import pasts
@@ -128,7 +128,6 @@ def test_a_sample_has_all_the_rows_of_its_nouns():
 
 
 def test_more_rows_need_more_evidence():
-    assert allowing_for_all(np.array([0.04, 0.01, 0.015])) == pytest.approx([0.04, 0.03, 0.03])
     weights = np.random.default_rng(0).standard_normal((100, 30))
     weights[0] = [2.0] + [0] * 29
     assert chances_of_change(weights[:, :1])[0] <= 0.05 < chances_of_change(weights)[0]

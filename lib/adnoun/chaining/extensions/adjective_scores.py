@@ -12,6 +12,7 @@ from scipy.special import ndtr, stdtr, stdtrit
 from adnoun.chaining.evaluation.listed_models import NOT_CHAINING
 from adnoun.chaining.evaluation.rows import coded
 from adnoun.chaining.extensions.confirmation import FALSE_SHARE
+from adnoun.core.many_tests import false_discovery_rates
 from adnoun.settings.chaining import ESTABLISHED
 
 TABLE, CONFIRMED = "adjective_scores", "confirmed"
@@ -114,9 +115,9 @@ def _error(squares: NDArray[np.float64], pairs: NDArray[np.int64], usual: float)
 
 def discoveries(chances: NDArray[np.float64], tested: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Which of those `tested` pass Benjamini and Hochberg's rule, so that few of them are false."""
-    ordered = np.sort(chances[tested])
-    passing = ordered[ordered <= FALSE_SHARE * np.arange(1, len(ordered) + 1) / len(ordered)]
-    return tested & (chances <= passing.max(initial=-1))
+    passing = np.zeros(tested.shape, bool)
+    passing[tested] = false_discovery_rates(chances[tested]) <= FALSE_SHARE
+    return passing
 
 
 def score_rows(

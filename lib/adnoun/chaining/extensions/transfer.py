@@ -22,6 +22,7 @@ from adnoun.chaining.extensions.confirmation import FALSE_SHARE
 from adnoun.chaining.extensions.domains import williams_predicts
 from adnoun.chaining.extensions.flow_pairs import WordDomains
 from adnoun.chaining.extensions.timelines import Sizes
+from adnoun.core.many_tests import allowing_for_all
 
 TABLE, PAIRS_TABLE = "transfer", "transfer_pairs"
 AGAINST = ("size", "chaining")
@@ -207,7 +208,6 @@ def ratio(observed: Floats, expected: Floats, clusters: Sequence[Integers]) -> R
 def _mark_directions(rows: list[Row]) -> None:
     """Mark the flows that pass Holm's rule, at half the level since each flow was tested in two ways."""
     for name in AGAINST:
-        passing = True
-        for place, row in enumerate(sorted(rows, key=lambda row: row[f"{name}_chance"])):
-            passing = passing and row[f"{name}_chance"] * (len(rows) - place) <= FALSE_SHARE / 2
-            row[f"beyond_{name}"] = bool(passing and row["beyond_size"] if name == "chaining" else passing)
+        passing = allowing_for_all(np.array([row[f"{name}_chance"] for row in rows])) <= FALSE_SHARE / 2
+        for row, passes in zip(rows, passing.tolist(), strict=True):
+            row[f"beyond_{name}"] = passes and (name == "size" or row["beyond_size"])

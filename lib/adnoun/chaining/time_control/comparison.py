@@ -89,10 +89,3 @@ def has_turnover(weights: Floats, lost: float, ease: float) -> bool:
 def chance_of_rising_together(likeness: Floats) -> float:
     """One row's p-value. If pairs rose independently, each adjective's sum would as soon be negative."""
     return float(ndtr(-likeness.sum() / np.linalg.norm(likeness))) if likeness.any() else 1.0
-
-
-def allowing_for_all(chances: Floats) -> Floats:
-    """Holm's adjustment of these p-values."""
-    order, adjusted = np.argsort(chances), np.empty(len(chances))
-    adjusted[order] = np.maximum.accumulate(chances[order] * np.arange(len(chances), 0, -1))
-    return np.minimum(adjusted, 1)

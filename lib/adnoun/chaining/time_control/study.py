@@ -11,7 +11,6 @@ import pyarrow as pa
 from adnoun.chaining.evaluation.rows import Row
 from adnoun.chaining.time_control.comparison import (
     Nearness,
-    allowing_for_all,
     chance_of_nearness,
     chance_of_rising_together,
     chances_of_change,
@@ -23,6 +22,7 @@ from adnoun.chaining.time_control.repeating import repeated_study
 from adnoun.chaining.time_control.sightings import Sightings, sampled_rows
 from adnoun.chaining.time_control.similarity import pasts
 from adnoun.chaining.verdict import SIGNIFICANCE, WIDE_USE
+from adnoun.core.many_tests import allowing_for_all
 from adnoun.core.periods import Periods
 from adnoun.core.tasks import Task, Workers, run_tasks
 from adnoun.counts.stored import CountsShare
