@@ -36,6 +36,7 @@ from adnoun.queries.transfer import Transfer, transfer
 from adnoun.report.findings import findings
 from adnoun.report.summary import summary
 from adnoun.settings import Settings, load_settings, parse_settings
+from adnoun.settings.base import as_given
 from adnoun.vectors.space import Vectors
 from adnoun.workspace import Run
 from adnoun.workspace.facts import EmbedFacts
@@ -171,13 +172,8 @@ def _settings(conf: AnyPath | None, changes: Mapping[str, Any]) -> Settings:
     given: dict[str, Any] = {}
     if conf:
         loaded = load_settings(conf)
-        given = _as_given(loaded) | {"workspace": loaded.workspace}
+        given = as_given(loaded) | {"workspace": loaded.workspace}
     return parse_settings(_overlaid(given, changes))
-
-
-def _as_given(section: BaseModel) -> dict[str, Any]:
-    """The keys that the user wrote, without defaults, since some depend on which sections are named."""
-    return {name: getattr(section, name) for name in section.model_fields_set}
 
 
 def _overlaid(given: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -185,7 +181,7 @@ def _overlaid(given: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, An
     for key, value in changes.items():
         if isinstance(value, Mapping):
             before = merged.get(key)
-            value = _overlaid(_as_given(before) if isinstance(before, BaseModel) else {}, value)
+            value = _overlaid(as_given(before) if isinstance(before, BaseModel) else {}, value)
         merged[key] = _paths_as_text(value)
     return merged
 

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from adnoun.corpus.authors import authors_in, choose_field
 from adnoun.corpus.metadata import count_fields, value_key
 from adnoun.settings import Settings
+from adnoun.settings.base import as_given
 from adnoun.settings.load import validated
 from adnoun.workspace.tables import Tables
 
@@ -43,21 +44,21 @@ class Variant:
         spared = {"chaining.depth": 0} | ({} if names_periods else {"chaining.forecast": False})
         for name, value in {**spared, **self.changes}.items():
             values = _with(values, name.split("."), value)
-        given = _as_given(values) | {"workspace": settings.workspace}
+        given = _keys_of(values) | {"workspace": settings.workspace}
         return validated(Settings, given, settings.robustness.folder, f"the variant {self.name}")
 
 
 MAIN = Variant("the study itself", "main", {})
 
 
-def _as_given(section: Any) -> dict[str, Any]:
+def _keys_of(section: Any) -> dict[str, Any]:
     if isinstance(section, BaseModel):
-        return {name: getattr(section, name) for name in section.model_fields_set}
+        return as_given(section)
     return dict(section) if isinstance(section, Mapping) else {}
 
 
 def _with(section: Any, path: list[str], value: Any) -> dict[str, Any]:
-    given, (name, *below) = _as_given(section), path
+    given, (name, *below) = _keys_of(section), path
     if isinstance(section, BaseModel):
         name = name.lower().replace("-", "_")
     return given | {name: _with(given.get(name), below, value) if below else value}

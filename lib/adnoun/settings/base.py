@@ -53,6 +53,11 @@ Location = Annotated[Resolved, AfterValidator(InputLocation)]
 Encoding = Annotated[str, AfterValidator(_known_encoding)]
 
 
+def as_given(section: BaseModel) -> dict[str, Any]:
+    """The keys that the user wrote, without defaults, since some depend on which sections are named."""
+    return {name: getattr(section, name) for name in section.model_fields_set}
+
+
 class Section(BaseModel):
     """A table of the settings file. Letter case is free, and one value may stand for a list of one."""
 

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from pydantic import NonNegativeInt, PrivateAttr, ValidationInfo, field_validator, model_validator
 
+from adnoun.core.dotted_names import flattened
 from adnoun.settings.base import Section
 
 # These change no figure of the chaining study, or are what the variants share.
@@ -30,7 +31,13 @@ class RobustnessSettings(Section):
     @field_validator("vary", mode="before")
     @classmethod
     def _by_dotted_name(cls, given: Any) -> Any:
-        return _flattened(given) if isinstance(given, Mapping) else given
+        """TOML makes nested tables of a dotted name that is not in quotes."""
+        if not isinstance(given, Mapping):
+            return given
+        return {
+            name: list(values) if isinstance(values, list | tuple | range) else [values]
+            for name, values in flattened(given).items()
+        }
 
     @model_validator(mode="after")
     def _can_be_varied(self, info: ValidationInfo) -> Self:
@@ -44,14 +51,3 @@ class RobustnessSettings(Section):
         if self.vary and self._folder is None:
             self._folder = (info.context or {}).get("folder")
         return self
-
-
-def _flattened(table: Mapping[str, Any], prefix: str = "") -> dict[str, list[Any]]:
-    """TOML makes nested tables of a dotted name that is not in quotes."""
-    flat: dict[str, list[Any]] = {}
-    for name, values in table.items():
-        if isinstance(values, Mapping):
-            flat |= _flattened(values, f"{prefix}{name}.")
-        else:
-            flat[f"{prefix}{name}"] = list(values) if isinstance(values, list | tuple | range) else [values]
-    return flat

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, PositiveInt, ValidationInfo, field_validator, model_validator
 
+from adnoun.core.dotted_names import flattened
 from adnoun.core.urls import is_remote, is_web, redact_values
 from adnoun.settings.base import Resolved, Section
 from adnoun.settings.chaining import AdjectiveSet, ChainingSettings
@@ -47,20 +48,13 @@ class SparkSettings(Section):
         """Give the properties dotted names, quoted or not, and absolute paths."""
         if not isinstance(given, dict):
             return given
-        properties = _flattened(given)
+        properties = flattened(given)
         folder = (info.context or {}).get("folder", "")
         for key, separator in _PATH_LISTS.items():
             if isinstance(properties.get(key), str) and not is_remote(folder):
                 paths = filter(None, map(str.strip, properties[key].split(separator)))
                 properties[key] = separator.join(_absolute(path, folder) for path in paths)
         return properties
-
-
-def _flattened(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in table.items():
-        flat |= _flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
-    return flat
 
 
 def _absolute(path: str, folder: str) -> str:

@@ -3,12 +3,12 @@
 import glob
 import json
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+from adnoun.core.dotted_names import flattened
 from adnoun.core.errors import UserError
 from adnoun.core.urls import is_remote, redact, redact_values
 from adnoun.workspace.store import TableStore
@@ -129,7 +129,11 @@ class Run(Tables):
     @property
     def flat_settings(self) -> dict[str, str]:
         """The stored settings as text, under dotted names."""
-        return dict(_flattened(self.stored_settings))
+        return {
+            name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            for name, value in flattened(self.stored_settings).items()
+            if value is not None
+        }
 
     @property
     def notes(self) -> list[str]:
@@ -137,11 +141,3 @@ class Run(Tables):
 
     def __repr__(self) -> str:
         return f"<Run {self.id} of {self.name}: {', '.join(self.keys)}>"
-
-
-def _flattened(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for name, value in settings.items():
-        if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{name}.")
-        elif value is not None:
-            yield prefix + name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
