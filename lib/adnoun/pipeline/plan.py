@@ -23,7 +23,7 @@ REVISIONS = {
     "ingest": 1,
     "counts": 3,
     "embed": 2,
-    "chain": 3,
+    "chain": 4,
     "time_control": 1,
     "extensions": 2,
     "idioms": 3,

@@ -28,11 +28,16 @@ def write_file(table_uri: str, key: str, parts: Iterable[pa.Table | pa.RecordBat
     path = f"{root}/{name}"
     # Only the columns that readers filter on are worth statistics.
     flat = [each.name for each in first.schema if each.name != "text" and not pa.types.is_nested(each.type)]
+    # Probabilities seldom repeat, so a dictionary of them costs time and space.
+    repeating = [each.name for each in first.schema if each.type != pa.float32()]
+    options = {"write_statistics": flat, "use_dictionary": repeating if flat == first.schema.names else True}
     fs.makedirs(path.rpartition("/")[0], exist_ok=True)
     try:
         with (
             fs.open(path, "wb") as file,
-            pq.ParquetWriter(file, first.schema, store_schema=False, write_statistics=flat) as writer,
+            pq.ParquetWriter(
+                file, first.schema, store_schema=False, write_batch_size=8192, **options
+            ) as writer,
         ):
             for part in chain([first], filled):
                 writer.write(part)

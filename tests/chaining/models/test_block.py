@@ -9,6 +9,7 @@ from scipy.special import logsumexp
 from adnoun.chaining.models.block import Block
 from adnoun.chaining.models.paper import Exemplar
 from adnoun.chaining.models.past import Past
+from adnoun.chaining.models.similarity import take_logs
 
 
 def random_block(seed, nouns, scored):
@@ -23,7 +24,7 @@ def random_block(seed, nouns, scored):
     return Block(past, rows, points[rows]), cdist(points[rows], points, "sqeuclidean"), taken
 
 
-blocks = st.builds(random_block, st.integers(0, 99), st.integers(1, 200), st.integers(1, 128))
+blocks = st.builds(random_block, st.integers(0, 99), st.integers(1, 200) | st.just(1500), st.integers(1, 128))
 
 
 @given(blocks, st.sampled_from([1e-4, 0.002, 0.005, 0.029, 0.03, 0.05, 0.1, 50.0]))
@@ -41,3 +42,11 @@ def test_neighbours_are_the_nearest_other_nouns(made, k):
         others = np.sort(np.delete(distances[row], row))[:k]
         assert row not in found
         assert distances[row, found[found >= 0]] == pytest.approx(others, abs=1e-5)
+
+
+@given(st.lists(st.floats(2.0**-120, 2.0**120, width=32) | st.just(0.0), min_size=1, max_size=40))
+def test_logarithms_are_numpys(values):
+    found = np.array([values], np.float32)
+    take_logs(found, np.float32(0))
+    with np.errstate(divide="ignore"):
+        assert found[0] == pytest.approx(np.log(values), rel=3e-7)

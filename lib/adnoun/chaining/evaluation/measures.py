@@ -126,6 +126,14 @@ def _measure(scores: Any, rows: Any, question: Any, posterior: bool, calibrated:
 
 
 @kernel
+def _count_above(row: Any, score: Any) -> int:
+    above = np.int32(0)
+    for place in range(len(row)):
+        above = np.int32(above + (row[place] > score))
+    return int(above)
+
+
+@kernel
 def _above_and_tied(row: Any, score: Any, eligible: int) -> tuple[int, int]:
     """How many eligible adjectives score more, and how many the same. All that score 0 are tied."""
     above, tied = np.int32(0), np.int32(0)
@@ -140,19 +148,21 @@ def _expected_hits(scores: Any, row: Any, novel_places: Any, eligible: int) -> t
 
     Each novel pair that is ranked settles all those above it, or all those below it.
     """
-    m, lowest_hit, highest_miss, share = len(novel_places), np.inf, np.nan, 0.0
+    m, lowest_hit, highest_miss = len(novel_places), row.dtype.type(np.inf), np.nan
     for place in novel_places:
         if scores[place] < lowest_hit and not scores[place] <= highest_miss:
-            above, tied = _above_and_tied(row, scores[place], eligible)
-            if above < m:
-                lowest_hit, share = scores[place], min(1.0, (m - above) / tied)
+            if _count_above(row, scores[place]) < m:
+                lowest_hit = scores[place]
             else:
                 highest_miss = scores[place]
+    if lowest_hit == np.inf:
+        return 0.0, lowest_hit
+    above, tied = _above_and_tied(row, lowest_hit, eligible)
     sure, lowest = 0, 0
     for place in novel_places:
         sure += scores[place] > lowest_hit
         lowest += scores[place] == lowest_hit
-    return sure + lowest * share, lowest_hit
+    return sure + lowest * min(1.0, (m - above) / tied), lowest_hit
 
 
 @kernel(fastmath={"nnan", "nsz"})

@@ -15,7 +15,7 @@ TRANSITIONS = 3
 FEWEST_NOVEL_PAIRS = 50
 # Of a larger transition, a sample of nouns with about this many memberships gives the examples.
 _MOST_MEMBER_PAIRS = 1_000_000
-_OTHERS_A_NOVEL_PAIR = 4
+_OTHERS_A_NOVEL_PAIR, _OTHERS_A_NOUN = 4, 2
 # Shortlists are also drawn from random shares of the adjectives, as a small set's would be.
 _SHARES = (1, 1 / 8, 1 / 64)
 
@@ -40,9 +40,23 @@ def take_examples(
         novel_pairs = max(int(transition.questions[key].novel.indptr[nouns]), 1)
         rates[key] = min(1.0, _OTHERS_A_NOVEL_PAIR * novel_pairs / listed)
     rows = np.sort(np.random.default_rng(seeds).permutation(nouns)[: example_nouns(nouns, past.members.nnz)])
-    blocks = (_examples(transition, features, each, rates, seeds) for each in blocks_of(rows[share]))
+    weights, rows = _noun_weights(transition, list(features), seeds), rows[share]
+    rows = np.union1d(rows[:1], rows[weights[rows] > 0])
+    blocks = (_examples(transition, features, each, rates, weights, seeds) for each in blocks_of(rows))
     by_rule = zip(features, zip(*blocks, strict=True), strict=True)
     return {key.novelty: _joined(parts) for key, parts in by_rule}
+
+
+def _noun_weights(transition: Transition, keys: list[QuestionKey], seed: list[int]) -> NDArray[np.float64]:
+    """How many nouns each stands for in the examples of pairs that did not come.
+
+    In a small corpus most nouns have no novel pair and would give no example, so a few of them give more.
+    """
+    novel = np.max(
+        [transition.questions[key].novel_per_noun[: len(transition.past.nouns)] for key in keys], 0
+    )
+    chance = min(1.0, _OTHERS_A_NOVEL_PAIR * max(novel.sum(), 1) / _OTHERS_A_NOUN / len(novel))
+    return np.where(novel > 0, 1, (np.random.default_rng([*seed, 0, 1]).random(len(novel)) < chance) / chance)
 
 
 def train_network(
@@ -63,6 +77,7 @@ def _examples(
     known: Mapping[QuestionKey, PeriodFeatures],
     rows: NDArray[np.int64],
     rates: Mapping[QuestionKey, float],
+    weights: NDArray[np.float64],
     seed: list[int],
 ) -> list[Examples]:
     """A block's novel pairs on the shortlists, and under each rule a share `rate` of the others."""
@@ -76,7 +91,7 @@ def _examples(
             listed[shortlist(features, columns)] = True
         nouns, adjectives = np.nonzero(listed)
         novel = transition.questions[key].novel[rows].astype(bool).toarray()[nouns, adjectives]
-        kept = novel | (random.random(len(novel)) < rate)
+        kept = novel | (random.random(len(novel)) < rate * weights[rows[nouns]])
         values = features.of_pairs(nouns[kept].astype(np.int32), adjectives[kept].astype(np.int32))
         log_rate = np.full(len(values), np.log(rate), np.float32)
         found.append(Examples(values.astype(np.float16), novel[kept], log_rate))

@@ -7,11 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adnoun.chaining.models.past import Past, squared_norms
-from adnoun.chaining.models.similarity import TILE_WIDTH, distance_tiles, nearest_others
+from adnoun.chaining.models.similarity import (
+    TILE_WIDTH,
+    distance_tiles,
+    nearest_others,
+    products_to_distances,
+)
 
 BLOCK_SIZE = 4 * TILE_WIDTH
 # So many nouns' products with a block are still in the cache when they are turned into distances.
 _ROWS_AT_ONCE = 1024
+# The ranker wants so many neighbours, and one search serves it and the k-nn models.
+NEIGHBOURS = 48
 
 T = TypeVar("T")
 
@@ -67,14 +74,13 @@ class Block:
 
     def distances_to(self, points: NDArray[np.floating]) -> NDArray[np.float32]:
         """Squared distances, as this block's nouns × `points`."""
-        distances = ((-2 * self._padded) @ points.T)[: len(self)]
-        distances += squared_norms(points)
-        distances += self._norms[: len(self), None]
-        return np.maximum(distances, 0, out=distances)
+        distances = (self._padded @ points.T)[: len(self)]
+        products_to_distances(distances, self._norms, squared_norms(points))
+        return distances
 
     def neighbours(self, k: int) -> NDArray[np.int32]:
         """The rows of each noun's k nearest other nouns, nearest first; -1 where there are too few."""
         k = min(k, len(self.past.nouns))
         if k > self._neighbours.shape[1]:
-            self._neighbours = nearest_others(self.tiles, self.rows, max(k, 16))
+            self._neighbours = nearest_others(self.tiles, self.rows, max(k, NEIGHBOURS))
         return np.ascontiguousarray(self._neighbours[:, :k])

@@ -6,7 +6,12 @@ from adnoun.chaining.models import Model, Scores
 from adnoun.chaining.models.attribution import EXEMPLAR_BANDWIDTH
 from adnoun.chaining.models.block import Block
 from adnoun.chaining.models.past import Past, centres
-from adnoun.chaining.models.similarity import count_memberships, log_similarity_sums
+from adnoun.chaining.models.similarity import (
+    count_memberships,
+    log_similarity_sums,
+    prototype_scores,
+    take_logs,
+)
 
 
 class Baseline(Model):
@@ -41,9 +46,8 @@ class Prototype(Model):
 
     def score(self, fitted: tuple[Scores, Scores], block: Block, bandwidth: float) -> Scores:
         means, log_priors = fitted
-        scores = block.once(id(means), lambda: block.distances_to(means)) * np.float32(-1 / bandwidth)
-        scores += log_priors
-        return scores
+        distances = block.once(id(means), lambda: block.distances_to(means))
+        return prototype_scores(distances, np.float32(1 / bandwidth), log_priors)
 
 
 class Progenitor(Prototype):
@@ -51,7 +55,11 @@ class Progenitor(Prototype):
 
     def fit(self, past: Past) -> tuple[Scores, Scores]:
         log_priors = np.where(np.diff(past.founders.indptr) > 0, np.log(past.sizes), -np.inf)
-        return centres(past.vectors, past.founders), log_priors.astype(np.float32)
+        means = centres(past.vectors, past.founders)
+        # In the founding period they are the prototypes, whose distances then serve both models.
+        return past.prototypes if np.array_equal(means, past.prototypes) else means, log_priors.astype(
+            np.float32
+        )
 
 
 class Neighbours(Model):
@@ -67,5 +75,5 @@ class Neighbours(Model):
         known, weights = block.past.by_noun, block.past.weights_by_noun
         neighbours = block.neighbours(self.k or int(bandwidth))
         votes = count_memberships(neighbours, known.indptr, known.indices, known.shape[1], weights)
-        with np.errstate(divide="ignore"):
-            return np.log(votes, out=votes)
+        take_logs(votes, np.float32(0))
+        return votes

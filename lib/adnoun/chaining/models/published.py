@@ -13,7 +13,7 @@ from adnoun.chaining.models import Model, Scores
 from adnoun.chaining.models.block import Block
 from adnoun.chaining.models.paper import Prototype
 from adnoun.chaining.models.past import Past, PeriodIndex, centres
-from adnoun.chaining.models.similarity import count_memberships
+from adnoun.chaining.models.similarity import count_memberships, take_logs
 from adnoun.core.periods import Periods
 from adnoun.counts.by_period import CountsByPeriod
 from adnoun.settings.chaining import ChainingSettings
@@ -34,8 +34,8 @@ class PublishedNeighbours(Model):
         seen = block.past.sightings
         assert seen is not None
         votes = count_memberships(block.neighbours(self.k), seen.indptr, seen.indices, seen.shape[1])
-        with np.errstate(divide="ignore"):
-            return np.log(votes, out=votes)
+        take_logs(votes, np.float32(0))
+        return votes
 
 
 class PublishedProgenitor(Prototype):

@@ -25,6 +25,9 @@ _FINE_BANDWIDTH = 0.03
 # Similarities are scaled to lie within e^±reach, where sums of a million neither overflow nor underflow.
 _REACH = {np.float32: 68.0, np.float64: 680.0}
 _NEGLIGIBLE = 50.0
+_BITS_OF_ROOT_HALF = 0x3F3504F3
+# The nearest nouns are sought in this many interleaved groups, most of which their minimum rules out.
+_GROUPS = 512
 
 
 def log_similarity_sums(
@@ -49,8 +52,10 @@ def log_similarity_sums(
             _exponents(tile, real(1 / bandwidth), real(scale), real(reach), similarities)
             np.exp(similarities, out=similarities)
         _sum_members(similarities, members.indptr, members.indices, weights, out)
-        np.log(out, out=out)
-        out -= real(scale)
+        if real is np.float32:
+            take_logs(out, real(scale))
+        else:
+            np.subtract(np.log(out, out=out), scale, out=out)
 
     for tile, out in zip(tiles, scores.reshape(len(tiles), TILE_WIDTH, -1), strict=True):
         # No larger than needed, since the logarithm of a larger sum has fewer digits to spare.
@@ -88,6 +93,21 @@ def exp32(x: Any) -> Any:
     series = f(1 / 24) + r * (f(1 / 120) + r * (f(1 / 720) + r * f(1 / 5040)))
     series = f(1) + r * (f(1) + r * (f(1 / 2) + r * (f(1 / 6) + r * series)))
     return series * np.int32((np.int32(n) + 127) << 23).view(np.float32)
+
+
+@kernel(fastmath={"contract"}, error_model="numpy")
+def take_logs(matrix: Any, less: Any) -> None:
+    """Replace each float32 by its logarithm, `less` this, and 0 by -inf. NumPy's is far slower."""
+    values, f = matrix.ravel(), np.float32
+    for i in range(len(values)):
+        bits = f(values[i]).view(np.int32)
+        power = np.int32(np.int32(bits - _BITS_OF_ROOT_HALF) >> 23)
+        rest = np.int32(bits - (power << 23)).view(np.float32)  # between √½ and √2
+        ratio = (rest - f(1)) / (rest + f(1))
+        square = ratio * ratio
+        series = f(2) + square * (f(2 / 3) + square * (f(2 / 5) + square * (f(2 / 7) + square * f(2 / 9))))
+        log = f(power) * f(0.693359375) - less + (ratio * series - f(power) * f(2.12194440e-4))
+        values[i] = log if values[i] > 0 else f(-np.inf)
 
 
 def _sum_rows_in_llvm(_: Any, table: Any, rows: Any, start: Any, stop: Any, out: Any, weights: Any) -> Any:
@@ -138,23 +158,51 @@ def _sum_members(similarities: Any, starts: Any, members: Any, weights: Any, out
 @kernel
 def nearest_others(tiles: Any, selves: Any, k: int) -> Any:
     """Each noun's k nearest, nearest first and ties by row, without itself; -1 where there are too few."""
-    found = np.full((len(selves), k), -1, np.int32)
-    distances = np.full((len(selves), k), np.inf, np.float32)
+    found, keys = np.full((len(selves), k), -1, np.int32), np.empty(k + 1, np.int64)
+    minima = np.empty(max(_GROUPS, 2 * k) * TILE_WIDTH, np.float32)
+    groups = len(minima) // TILE_WIDTH
     for first in range(0, len(selves), TILE_WIDTH):
-        tile, lanes = tiles[first // TILE_WIDTH], min(TILE_WIDTH, len(selves) - first)
-        limits = np.full(lanes, np.inf, np.float32)
-        for other in range(len(tile)):
-            for lane in range(lanes):
-                distance, noun = tile[other, lane], first + lane
-                if distance < limits[lane] and other != selves[noun]:
-                    place = k - 1
-                    while place > 0 and distances[noun, place - 1] > distance:
-                        distances[noun, place] = distances[noun, place - 1]
-                        found[noun, place] = found[noun, place - 1]
-                        place -= 1
-                    distances[noun, place], found[noun, place] = distance, other
-                    limits[lane] = distances[noun, k - 1]
+        tile = tiles[first // TILE_WIDTH]
+        _least_by_group(tile.ravel(), minima)
+        for lane in range(min(TILE_WIDTH, len(selves) - first)):
+            own, size = minima[lane::TILE_WIDTH].copy(), 0
+            radius = _radius(own, k + 1)
+            for group in range(groups):
+                for other in range(group, len(tile) if own[group] < radius else 0, groups):
+                    if tile[other, lane] < radius and other != selves[first + lane]:
+                        # The bits of a distance sort as it does, since none is negative.
+                        key, place = (
+                            np.int64(np.float32(tile[other, lane]).view(np.int32)) << 32 | other,
+                            size,
+                        )
+                        while place and keys[np.uint32(place - 1)] > key:
+                            keys[np.uint32(place)], place = keys[np.uint32(place - 1)], place - 1
+                        keys[np.uint32(place)], size = key, min(size + 1, k)
+            for rank in range(size):
+                found[first + lane, rank] = keys[rank] & 0xFFFFFFFF
     return found
+
+
+@kernel
+def _least_by_group(values: Any, minima: Any) -> None:
+    for group in range(len(minima)):
+        minima[group] = np.inf
+    for first in range(0, len(values), len(minima)):
+        some = values[first : first + len(minima)]
+        for group in range(len(some)):
+            minima[group] = some[group] if some[group] < minima[group] else minima[group]
+
+
+@kernel
+def _radius(distances: Any, k: int) -> Any:
+    """A short distance that k of these lie within, by bisection; or infinity."""
+    radius, trial = np.float32(np.inf), np.float32(FARTHEST / 2)
+    for turn in range(12):
+        within, step = np.int32(0), np.float32(FARTHEST / (4 << turn))
+        for place in range(len(distances)):
+            within = np.int32(within + (distances[place] < trial))
+        radius, trial = (trial, trial - step) if within >= k else (radius, trial + step)
+    return radius
 
 
 @kernel
@@ -179,3 +227,22 @@ def distance_tiles(products: Any, member_norms: Any, noun_norms: Any, out: Any, 
             for lane in range(len(norms)):
                 distance = member_norms[member] + norms[lane] - np.float32(2) * dots[lane]
                 distances[lane] = distance if distance > 0 else np.float32(0)
+
+
+@kernel
+def products_to_distances(products: Any, row_norms: Any, column_norms: Any) -> None:
+    for row in range(len(products)):
+        dots = products[row]
+        for column in range(len(dots)):
+            distance = column_norms[column] - np.float32(2) * dots[column] + row_norms[row]
+            dots[column] = distance if distance > 0 else 0
+
+
+@kernel
+def prototype_scores(distances: Any, sharpness: Any, log_priors: Any) -> Any:
+    scores = np.empty_like(distances)
+    for noun in range(len(scores)):
+        given, own = distances[noun], scores[noun]
+        for adjective in range(len(own)):
+            own[adjective] = log_priors[adjective] - given[adjective] * sharpness
+    return scores

@@ -1,9 +1,13 @@
 """Two low-rank models of the nouns × adjectives table: the ranker's collaborative signals."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 
+from adnoun.chaining.models.similarity import exp32
+from adnoun.core.compiled import kernel
 from adnoun.core.sampling import chances_by_size
 from adnoun.vectors.svd import scaled_left_vectors
 
@@ -61,10 +65,16 @@ def logistic_factors(counts: csr_array, start: tuple[Floats, Floats]) -> tuple[F
 
 
 def _errors(nouns: Floats, adjectives: Floats, rows: NDArray, columns: NDArray) -> Floats:
-    """Each pair's modelled chance, less 1 where it occurred. tanh is far quicker than SciPy's expit."""
-    errors: Floats = (nouns / np.float32(2)) @ adjectives.T
-    np.tanh(errors, out=errors)
-    errors += 1
-    errors /= 2
+    """Each pair's modelled chance, less 1 where it occurred."""
+    errors: Floats = nouns @ adjectives.T
+    _to_chances(errors.ravel())
     errors[rows, columns] -= 1
     return errors
+
+
+@kernel(fastmath={"contract", "nnan", "ninf", "nsz"}, error_model="numpy")
+def _to_chances(log_odds: Any) -> None:
+    """No chance is so small that products of it are subnormal, which would be slow."""
+    one, limit = np.float32(1), np.float32(30)
+    for i in range(len(log_odds)):
+        log_odds[i] = one / (one + exp32(min(max(-log_odds[i], -limit), limit)))

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from adnoun.chaining.models.block import Block
+from adnoun.chaining.models.block import NEIGHBOURS, Block
 from adnoun.chaining.models.paper import Exemplar
 from adnoun.chaining.models.past import centres
 from adnoun.chaining.ranker.factors import Floats, logistic_factors, spectral_factors
 from adnoun.core.compiled import kernel
 
-_NEIGHBOURS, _NEAREST = 48, 10
+_NEAREST = 10
 _ROUGH_BANDWIDTH = 0.06
 
 
@@ -116,7 +116,7 @@ class BlockFeatures:
         self._exemplar, self._prototype, self.rough_scores = block.once(_chaining, lambda: _chaining(block))
         partners = evidence.partners
         self._votes, self._surroundings = _neighbourhood(
-            block.tiles, block.neighbours(_NEIGHBOURS), partners.indptr, partners.indices, partners.shape[1]
+            block.tiles, block.neighbours(NEIGHBOURS), partners.indptr, partners.indices, partners.shape[1]
         )
 
     def of_pairs(self, nouns: NDArray[np.integer], adjectives: NDArray[np.integer]) -> Floats:

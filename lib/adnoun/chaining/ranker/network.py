@@ -6,13 +6,14 @@ It is written out because its loss has an offset for each example, which scikit-
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
 from adnoun.chaining.ranker.factors import Floats
+from adnoun.core.compiled import kernel
 
 Layers = list[tuple[Floats, Floats]]
 
@@ -98,7 +99,14 @@ def _parameters(sizes: tuple[int, ...]) -> tuple[Floats, Layers]:
 def _activations(layers: Layers, inputs: Floats) -> list[Floats]:
     values = [inputs]
     for depth, (matrix, bias) in enumerate(layers, 1):
-        value = values[-1] @ matrix
-        value += bias
-        values.append(np.maximum(value, 0, out=value) if depth < len(layers) else value)
+        values.append(values[-1] @ matrix)
+        _add_bias(values[-1], bias, np.float32(0 if depth < len(layers) else -np.inf))
     return values
+
+
+@kernel
+def _add_bias(values: Any, bias: Any, least: Any) -> None:
+    for row in values:
+        for unit in range(len(row)):
+            value = row[unit] + bias[unit]
+            row[unit] = value if value > least else least
