@@ -1,27 +1,15 @@
 """spark-submit to two executors in processes of their own. test_standalone.py goes further."""
 
 import sys
-from pathlib import Path
 
 import pytest
 
-from adnoun.io.jars import delta_jars, spark_home
+from adnoun.io.jars import spark_home
 from adnoun.workspace import Workspace
 from support.servers import spark_environment
 from support.small_study import COUNTS_STUDY, contents, run_process, write_counts
+from support.two_executors import submit
 from support.whole_study import SETTINGS, write_whole_study
-
-ROOT = Path(__file__).resolve().parents[2]
-
-
-def submit(job, *arguments, **options):
-    command = [spark_home() / "bin" / "spark-submit", "--master", "local-cluster[2,1,1024]"]
-    command += ["--properties-file", ROOT / "conf" / "cluster.properties"]
-    command += ["--conf", "spark.executor.cores=1", "--conf", "spark.executor.memory=1g"]
-    command += ["--conf", "spark.ui.enabled=false", "--jars", ",".join(jar.as_uri() for jar in delta_jars())]
-    environment = spark_environment() | {"PYSPARK_PYTHON": sys.executable}
-    arguments += ("--set", "tracking.enabled=false")
-    return run_process(*command, ROOT / "jobs" / f"{job}.py", *arguments, environment=environment, **options)
 
 
 @pytest.mark.parametrize(
