@@ -31,6 +31,8 @@ CASES = {
     "blind, nouns drawn evenly": {"change": "random", "gains": 60},
     "blind, nouns drawn by frequency": SMALL | {"change": "frequent", "gains": 60, "rate": 2e-4},
     "fashions": {"change": "fashions"},
+    "fashions, 16 periods": {"change": "fashions", "periods": 16, "documents": 200},
+    "chaining that drops as many nouns": {"change": "exemplar", "gains": 60, "losses": 60},
     "drift": {"change": "drift"},
     "weak chaining, yearly counts": {"change": "exemplar", "gains": 60, "yearly": True},
     "weak chaining, prototypes": {"change": "prototype", "gains": 60},

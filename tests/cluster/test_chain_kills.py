@@ -14,7 +14,7 @@ pytestmark = pytest.mark.slow
 PERIODS = [1810, 1820, 1830]
 SETTINGS = COUNTS_STUDY.replace('"prototype"', '"prototype", "ranker", "killing:Killing"')
 MODEL = """
-import os, time
+import time
 from pathlib import Path
 
 import psutil
@@ -24,7 +24,7 @@ from adnoun.chaining.models.paper import Baseline
 
 # Each period is then handed out and committed by itself, as a large one is.
 adnoun.chaining.study.SECONDS_A_COMMIT = adnoun.core.tasks._SECONDS_A_BATCH = 0
-FOLDER, DRIVER = Path(__file__).parent, os.getpid()
+FOLDER = Path(__file__).parent
 
 
 class Killing(Baseline):
@@ -36,7 +36,7 @@ class Killing(Baseline):
         if (order := FOLDER / f"kill-{period}").exists():
             time.sleep(3)  # for the periods before it to end
             executor = next(each for each in psutil.Process().parents() if each.name() == "java")
-            victim = psutil.Process(DRIVER) if order.read_text() == "driver" else executor
+            victim = executor.parent() if order.read_text() == "driver" else executor
             order.unlink()
             victim.kill()
             time.sleep(60)

@@ -24,7 +24,7 @@ REVISIONS = {
     "counts": 3,
     "embed": 2,
     "chain": 4,
-    "time_control": 1,
+    "time_control": 2,
     "extensions": 2,
     "idioms": 3,
     "surprise": 1,

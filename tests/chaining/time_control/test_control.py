@@ -48,6 +48,16 @@ def test_where_pairs_come_and_go_like_nouns_must_rise_together(change, is_chaini
     assert (row["p_together"] <= 0.05) == row["historical"] == is_chaining
 
 
+@pytest.mark.parametrize(
+    ("design", "is_chaining"),
+    [({"change": "fashions"}, False), ({"change": "exemplar", "gains": 60, "losses": 60}, True)],
+)
+def test_vectors_from_the_counts_do_not_make_wandering_rates_rise_together(design, is_chaining):
+    [row] = controlled(generate(5, **design).counts, novelty=["strict"])
+    assert max(row["p_change"], row["p_nearness"]) <= 0.05
+    assert (row["p_together"] <= 0.05) == row["historical"] == is_chaining
+
+
 def test_each_set_has_its_own_verdict():
     corpus = generate(3, change="exemplar", **SMALL)
     gaining = set(corpus.planted["adjective"].to_pylist())

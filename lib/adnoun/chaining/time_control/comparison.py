@@ -21,6 +21,9 @@ from adnoun.chaining.time_control.shuffling import Numbers
 LEAST_NEARNESS, CONTROL_MARGIN = 0.55, 1.2
 # Losses of more than this share of the gains call for the third test.
 MOST_LOST = 0.1
+# Vectors made from the counts put the nouns that an adjective had seldom taken near each other, and those
+# have the most room to rise. Where rates merely wander, that gives new pairs a likeness of .03 to .06.
+LEAST_LIKENESS = 0.05
 
 
 class Nearness(NamedTuple):

@@ -68,7 +68,7 @@ class Measurer:
             Nearness.of(new.weights, near[new.pairs], adjectives[new.pairs]) for new in self._by_row(found)
         ]
 
-    def turnover(self, known: Sequence[Earlier]) -> list[Turnover]:
+    def turnover(self, known: Sequence[Earlier], least_likeness: float) -> list[Turnover]:
         """Under the real dates. A lost pair is one that would be new and lasting if time ran backwards."""
         sightings, periods, shared = (
             self.sightings,
@@ -82,7 +82,8 @@ class Measurer:
         rises = csr_array(entries, (len(sightings.adjectives), len(sightings.nouns)))
         found, likeness = forwards.new_pairs(), np.zeros(len(nouns))
         for earlier, pairs in _before_first_seen(found, known):
-            likeness[pairs] = likeness_to_risers(earlier, rises, nouns[pairs], adjectives[pairs])
+            measured = likeness_to_risers(earlier, rises, nouns[pairs], adjectives[pairs])
+            likeness[pairs] = np.nan_to_num(measured - least_likeness)
         sums = (
             np.bincount(adjectives[new.pairs], new.weights * likeness[new.pairs]).astype(np.float64)
             for new in self._by_row(found)

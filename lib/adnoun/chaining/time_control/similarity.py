@@ -73,9 +73,9 @@ def nearness(earlier: Earlier, nouns: Numbers, adjectives: Numbers) -> Floats:
 def likeness_to_risers(earlier: Earlier, rises: csr_array, nouns: Numbers, adjectives: Numbers) -> Floats:
     """For each of these pairs, whether those of the adjective's other nouns rise that are like its noun.
 
-    It is a cosine, and 0 on average if pairs rise and fall independently. `rises` is adjectives × nouns.
+    It is a cosine, or NaN where it cannot be measured. `rises` is adjectives × nouns.
     """
-    likeness, places = np.zeros(len(nouns)), np.full(earlier.counts.shape[0], -1)
+    likeness, places = np.full(len(nouns), np.nan), np.full(earlier.counts.shape[0], -1)
     places[earlier.rows] = np.arange(len(earlier.rows))
     for pair in np.flatnonzero(places[nouns] >= 0):
         own = slice(*rises.indptr[adjectives[pair] : adjectives[pair] + 2])

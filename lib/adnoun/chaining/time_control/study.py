@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from adnoun.chaining.evaluation.rows import Row
 from adnoun.chaining.time_control.comparison import (
+    LEAST_LIKENESS,
     Nearness,
     chance_of_nearness,
     chance_of_rising_together,
@@ -108,7 +109,9 @@ class TimeControl:
             "counts" if undated is None else "files",
             repeated_study(sightings, known, self.scored, self.sets, self.settings) if self.repeats else {},
             measurer.nearness(sightings.dates, known) if real.moved else [],
-            measurer.turnover(known) if real.moved and not draw else [],
+            measurer.turnover(known, LEAST_LIKENESS if undated is None else 0)
+            if real.moved and not draw
+            else [],
         )
 
     def compare(
