@@ -1,16 +1,23 @@
 """How often the step `extensions` finds what was planted, and how often it finds what was not.
 
-    python -m benchmarks.extension_errors [--quick] [--studies N] [--only WORD]
+    python -m benchmarks.extension_errors [--quick] [--studies N] [--only WORD] [--ppmi]
 
-It runs without Spark, on the tests' generated corpora.
+It runs without Spark, on the tests' generated corpora. The study is given the nouns' true vectors, or with
+`--ppmi` makes them from the counts so far, as it does by default.
 """
 
 import argparse
 from collections import Counter
+from itertools import accumulate
 
 import numpy as np
 
 from adnoun.chaining.extensions.domains import Domains
+from adnoun.core.periods import study_periods
+from adnoun.counts.by_period import CountsByPeriod
+from adnoun.settings.vectors import VectorsSettings
+from adnoun.vectors.ppmi import ppmi_vectors, suitable_dimensions
+from adnoun.vectors.space import Vectors
 from benchmarks.common import print_table
 from tests.support.generated_corpus import generate
 from tests.support.planted_extensions import MODELS, SENSES, extensions_of, plant
@@ -43,7 +50,18 @@ def findings(found):
     ]
 
 
-def planted_study(seed, design):
+def vectors_of(corpus, is_ppmi):
+    if not is_ppmi:
+        return corpus.vectors
+    periods = study_periods(corpus.counts["year"].unique().to_pylist(), None, 10)
+    counts, by_period = CountsByPeriod.from_batches(corpus.counts.to_batches(), periods, 1), {}
+    for period, table in zip(periods.starts, accumulate(counts.matrices.values()), strict=True):
+        rows, matrix = ppmi_vectors(table, suitable_dimensions(table.nnz), VectorsSettings().min_contexts)
+        by_period[period] = Vectors([counts.nouns[row] for row in rows], matrix)
+    return by_period
+
+
+def planted_study(seed, design, is_ppmi):
     """What was found and what was planted. None stands where the planting leaves the truth open."""
     corpus = plant(seed, **design)
     mechanisms = {each for each in corpus.mechanisms.items() if each[1] in CHAINING}
@@ -55,10 +73,10 @@ def planted_study(seed, design):
         None if moves or is_random else {(adjective, noun) for adjective, noun, _ in corpus.leaps},
         None if "leaps" in design else {DIRECTION} if moves and "suppliers" not in design else set(),
     ]
-    return findings(extensions_of(corpus.counts, corpus.vectors, corpus.domains, MODELS)), truth
+    return findings(extensions_of(corpus.counts, vectors_of(corpus, is_ppmi), corpus.domains, MODELS)), truth
 
 
-def unchanging_books(seed, has_authors):
+def unchanging_books(seed, has_authors, is_ppmi):
     """Books with bursts, topics, authors' habits and words that rise and fall, but no new pair."""
     corpus = generate(seed, trends=1.0, matches=200_000, nouns=1000, adjectives=200)
     counts = corpus.counts if has_authors else corpus.counts.drop_columns(["author", "document"])
@@ -69,7 +87,8 @@ def unchanging_books(seed, has_authors):
             zip(corpus.vectors.words, corpus.vectors.matrix[:, :5].argmax(axis=1).tolist(), strict=True)
         ),
     }
-    return findings(extensions_of(counts, corpus.vectors, Domains(SENSES, words), MODELS)), [set()] * 4
+    found = extensions_of(counts, vectors_of(corpus, is_ppmi), Domains(SENSES, words), MODELS)
+    return findings(found), [set()] * 4
 
 
 def summary(studies):
@@ -88,6 +107,7 @@ def main():
     parser.add_argument("--quick", action="store_true")
     parser.add_argument("--studies", type=int, default=20)
     parser.add_argument("--only", default="")
+    parser.add_argument("--ppmi", action="store_true")
     options = parser.parse_args()
     kinds = {name: (planted_study, design) for name, design in PLANTED.items()}
     kinds |= {
@@ -96,7 +116,7 @@ def main():
     }
     seeds = range(100, 101 if options.quick else 100 + options.studies)
     rows = [
-        (name, *summary([study(seed, argument) for seed in seeds]))
+        (name, *summary([study(seed, argument, options.ppmi) for seed in seeds]))
         for name, (study, argument) in kinds.items()
         if options.only in name
     ]
