@@ -50,7 +50,10 @@ def test_where_pairs_come_and_go_like_nouns_must_rise_together(change, is_chaini
 
 @pytest.mark.parametrize(
     ("design", "is_chaining"),
-    [({"change": "fashions"}, False), ({"change": "exemplar", "gains": 60, "losses": 60}, True)],
+    [
+        ({"change": "fashions"}, False),
+        ({"change": "exemplar", "gains": 100, "losses": 60, "rate": 2e-4}, True),
+    ],
 )
 def test_vectors_from_the_counts_do_not_make_wandering_rates_rise_together(design, is_chaining):
     [row] = controlled(generate(5, **design).counts, novelty=["strict"])

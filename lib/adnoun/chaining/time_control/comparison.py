@@ -23,7 +23,7 @@ LEAST_NEARNESS, CONTROL_MARGIN = 0.55, 1.2
 MOST_LOST = 0.1
 # Vectors made from the counts put the nouns that an adjective had seldom taken near each other, and those
 # have the most room to rise. Where rates merely wander, that gives new pairs a likeness of .03 to .06.
-LEAST_LIKENESS = 0.05
+LEAST_LIKENESS = 0.08
 
 
 class Nearness(NamedTuple):
