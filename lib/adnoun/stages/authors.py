@@ -19,17 +19,19 @@ def author_shares(job: Job) -> list[CountsShare] | None:
     """The counts, in shares whose rows also have a `document` and an `author`; None unless they are texts'.
 
     A share holds all the rows of its pairs. The step must need `corpus` too, where the counts are texts'.
-    Its notes say which field names the authors.
+    The first step that asks notes which field names the authors.
     """
     if "document_pairs" not in job.tables().keys:
         return None
     field = author_field(job)
-    job.note(
+    note = (
         f"Authors are told apart by the field {field}. A document without one counts as its own author."
         if field
         else "No field of the documents names an author, so each document counts as its own author. "
         "chaining.author_field can name such a field."
     )
+    if not any(note in earlier.notes for earlier in job.upstream.values()):
+        job.note(note)
     documents, _ = job.tables().files("documents")
     return [partial(_with_authors, uri, documents, field) for uri in job.tables().files("document_pairs")[0]]
 

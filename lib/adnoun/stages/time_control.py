@@ -17,8 +17,8 @@ from adnoun.stages.workers import counts_shares, task_workers
 from adnoun.workspace.facts import ChainFacts, CountsFacts, EmbedFacts
 
 # Of more rows than these, a sample of the nouns is taken. Rows by document or year repeat their pairs, and
-# cost less each than rows by period.
-_MOST_ROWS, _MOST_ROWS_A_PERIOD = 8_000_000, 500_000
+# cost less each than rows by period. A task holds them all, and must keep within 2 GB.
+_MOST_ROWS, _MOST_ROWS_A_PERIOD = 6_000_000, 500_000
 _METRICS = ("historical", "p_value", "lasting_pairs", "control_lasting_pairs", "ratio", "control_ratio")
 
 
