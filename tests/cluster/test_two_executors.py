@@ -12,19 +12,23 @@ from support.two_executors import submit
 from support.whole_study import SETTINGS, write_whole_study
 
 
-@pytest.mark.parametrize(
-    ("job", "table"), [("chain", "scores"), pytest.param("run", "usages", marks=pytest.mark.slow)]
-)
-def test_a_job_gives_the_same_results_as_in_local_mode(tmp_path, study, job, table):
+def test_the_chaining_job_gives_the_same_results_as_the_driver_alone(tmp_path, study):
+    write_counts(tmp_path / "counts.csv")
+    local = contents(study(tmp_path, COUNTS_STUDY, stage="chain"))
+    submit("chain", "study.toml", "--set", "workspace=cluster", "--set", "spark.partitions=2", cwd=tmp_path)
+    assert local["scores"]
+    assert contents(Workspace(tmp_path / "cluster").run()) == local
+
+
+@pytest.mark.slow
+def test_both_studies_give_the_same_results_as_in_local_mode(tmp_path, study):
     settings = write_whole_study(tmp_path)
     # test_standalone.py takes the encoder and every model to the executors.
     brief = ["idioms.encoder=none", "idioms.discover=4", 'chaining.models=["baseline", "exemplar"]']
     options = (word for each in [*brief, "workspace=cluster"] for word in ("--set", each))
-    submit(job, settings, *options, cwd=tmp_path)
-    local = contents(
-        study(tmp_path, SETTINGS, *brief, "spark.partitions=1", stage=None if job == "run" else job)
-    )
-    assert local[table]
+    submit("run", settings, *options, cwd=tmp_path)
+    local = contents(study(tmp_path, SETTINGS, *brief, "spark.partitions=1"))
+    assert local["usages"]
     assert contents(Workspace(tmp_path / "cluster").run()) == local
 
 
