@@ -23,7 +23,9 @@ def explaining_os_errors(failure: str, cure: str = "") -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise UserError(redact(f"{failure}: {error.strerror or error}. {cure}".rstrip())) from None
+        is_full = error.errno == errno.ENOSPC
+        reason = f"the disk is full. {_NO_ROOM}" if is_full else f"{error.strerror or error}. {cure}"
+        raise UserError(redact(f"{failure}: {reason}".rstrip())) from None
 
 
 def explain_accident(error: BaseException) -> UserError | None:

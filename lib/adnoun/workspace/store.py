@@ -13,6 +13,7 @@ from deltalake import DeltaTable, QueryBuilder, Schema, WriterProperties, write_
 from deltalake.exceptions import DeltaError, TableNotFoundError
 from deltalake.transaction import AddAction
 
+from adnoun.core.accidents import explaining_os_errors
 from adnoun.core.errors import UserError
 from adnoun.core.urls import is_remote, redact
 from adnoun.io.files import filesystem
@@ -89,14 +90,13 @@ class TableStore:
             return
         if self._is_foreign(table):
             raise self._not_ours(table)
-        try:
-            self.fs.makedirs(f"{self.root}/{table}", exist_ok=True)
+        with explaining_os_errors(f"Cannot write {self.location(table)}"):
+            try:
+                self.fs.makedirs(f"{self.root}/{table}", exist_ok=True)
+            except FileExistsError:
+                raise self._not_ours(table) from None
             if not self._marked_as(table):
                 self.fs.pipe_file(f"{self.root}/{table}/{TABLE_MARKER}", table.encode())
-        except FileExistsError:
-            raise self._not_ours(table) from None
-        except OSError as error:
-            raise UserError(redact(f"Cannot write {self.location(table)}: {error}")) from None
         self._claimed.add(table)
 
     def release(self, folder: str) -> None:
