@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 import pytest
 
 from adnoun.chaining.in_memory import evaluate
-from adnoun.chaining.time_control.comparison import chances_of_change
+from adnoun.chaining.time_control.comparison import chances_of_change, chances_of_rising_together
 from adnoun.chaining.time_control.evidence import Evidence
 from adnoun.chaining.time_control.sightings import Sightings, sampled_rows
 from adnoun.chaining.time_control.similarity import pasts
@@ -138,6 +138,16 @@ def test_a_sample_has_all_the_rows_of_its_nouns():
     nouns = pc.unique(sample["noun"])
     assert 120 < len(nouns) < 180
     assert sample.equals(counts.filter(pc.is_in(counts["noun"], nouns)))
+
+
+def test_rising_together_allows_for_other_rows_but_not_for_copies():
+    # Of the 16 ways to sign four adjectives, one has them all positive; and so for four others.
+    own, other, empty = [1.0] * 4 + [0] * 4, [0] * 4 + [1.0] * 4, [0] * 8
+    alike = chances_of_rising_together(np.array([own, own, empty]))
+    assert alike == pytest.approx([1 / 16, 1 / 16, 1], abs=0.015)
+    apart = chances_of_rising_together(np.array([own, other]))
+    assert apart == pytest.approx([1 - (15 / 16) ** 2] * 2, abs=0.015)
+    assert chances_of_rising_together(np.array([empty])) == [1]
 
 
 def test_more_rows_need_more_evidence():

@@ -24,6 +24,7 @@ MOST_LOST = 0.1
 # Vectors made from the counts put the nouns that an adjective had seldom taken near each other, and those
 # have the most room to rise. Where rates merely wander, that gives new pairs a likeness of .03 to .06.
 LEAST_LIKENESS = 0.08
+_SIGN_DRAWS = 2000
 
 
 class Nearness(NamedTuple):
@@ -61,7 +62,7 @@ def chances_of_change(weights: Floats) -> Floats:
     """
     spread = weights.std(axis=0)
     scores = (weights - weights.mean(axis=0)) / np.where(spread > 0, spread, 1)
-    return np.where(spread > 0, (scores.max(axis=1)[:, None] >= scores[0] - 1e-9).mean(axis=0), 1)
+    return np.where(spread > 0, _share_with_a_higher_score(scores), 1)
 
 
 def chance_of_nearness(real: Nearness, controls: Sequence[Nearness], shuffled: Floats) -> float:
@@ -89,6 +90,18 @@ def has_turnover(weights: Floats, lost: float, ease: float) -> bool:
     return bool(is_clear and beyond_chance / min(ease, 1) > MOST_LOST * (weights[0] - by_chance))
 
 
-def chance_of_rising_together(likeness: Floats) -> float:
-    """One row's p-value. If pairs rose independently, each adjective's sum would as soon be negative."""
-    return float(ndtr(-likeness.sum() / np.linalg.norm(likeness))) if likeness.any() else 1.0
+def chances_of_rising_together(likeness: Floats) -> Floats:
+    """From each row's sums by adjective: its p-value, allowing for all rows, by max-T again.
+
+    If pairs rose independently, each adjective's sums would as soon have the other sign.
+    """
+    sums, sizes = likeness[:, likeness.any(axis=0)], np.linalg.norm(likeness, axis=1)
+    signs = np.random.default_rng(0).choice(np.array([-1, 1], np.int8), (_SIGN_DRAWS, sums.shape[1]))
+    signs[0] = 1
+    scores = signs @ sums.T / np.where(sizes > 0, sizes, 1)
+    return np.where(sizes > 0, _share_with_a_higher_score(scores), 1)
+
+
+def _share_with_a_higher_score(scores: Floats) -> Floats:
+    """From draws × rows, the real one first: for each row, the share of the draws whose best reaches it."""
+    return (scores.max(axis=1)[:, None] >= scores[0] - 1e-9).mean(axis=0)

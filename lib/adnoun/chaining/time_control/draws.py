@@ -85,7 +85,9 @@ class Measurer:
             measured = likeness_to_risers(earlier, rises, nouns[pairs], adjectives[pairs])
             likeness[pairs] = np.nan_to_num(measured - least_likeness)
         sums = (
-            np.bincount(adjectives[new.pairs], new.weights * likeness[new.pairs]).astype(np.float64)
+            np.bincount(
+                adjectives[new.pairs], new.weights * likeness[new.pairs], len(sightings.adjectives)
+            ).astype(np.float64)
             for new in self._by_row(found)
         )
         return list(map(Turnover, self._totals(backwards), sums))

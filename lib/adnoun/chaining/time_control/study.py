@@ -13,8 +13,8 @@ from adnoun.chaining.time_control.comparison import (
     LEAST_LIKENESS,
     Nearness,
     chance_of_nearness,
-    chance_of_rising_together,
     chances_of_change,
+    chances_of_rising_together,
     has_turnover,
 )
 from adnoun.chaining.time_control.draws import Measurer, Totals, Turnover
@@ -172,11 +172,10 @@ def _chances(
     weights: Floats, opportunities: Floats, measured: list[Measured], rules: Sequence[str]
 ) -> Iterator[list[float | None]]:
     """Each row's p-values of the three tests, allowing for the number of rows. The third may not be asked."""
-    of_nearness, of_rising, has_losses = [], [], []
-    for place, (lost, likeness) in enumerate(measured[0].turnover):
+    of_nearness, has_losses = [], []
+    for place, (lost, _) in enumerate(measured[0].turnover):
         real, *controls = (each.nearness[place] for each in measured)
         of_nearness.append(chance_of_nearness(real, controls, weights[1:, place]))
-        of_rising.append(chance_of_rising_together(likeness))
         has_losses.append(
             has_turnover(weights[:, place], lost.weight, lost.opportunity / opportunities[place])
         )
@@ -184,10 +183,9 @@ def _chances(
     is_asked = np.repeat(
         has_losses[rules.index("strict") if "strict" in rules else 0 :: len(rules)], len(rules)
     )
-    # The rules share most of their pairs, so only the first test allows for them, and these for the sets.
-    by_rule = (np.reshape(each, (-1, len(rules))) for each in (of_nearness, of_rising))
-    adjusted = (np.apply_along_axis(allowing_for_all, 0, each).ravel() for each in by_rule)
-    for chances, asked in zip(
-        np.column_stack([chances_of_change(weights), *adjusted]), is_asked, strict=True
-    ):
+    # The rules share most of their pairs, and nearness has two margins, so it allows only for the sets.
+    adjusted = np.apply_along_axis(allowing_for_all, 0, np.reshape(of_nearness, (-1, len(rules)))).ravel()
+    of_rising = chances_of_rising_together(np.array([each.likeness for each in measured[0].turnover]))
+    tests = np.column_stack([chances_of_change(weights), adjusted, of_rising])
+    for chances, asked in zip(tests, is_asked, strict=True):
         yield chances.tolist() if asked else [*chances[:2].tolist(), None]
