@@ -7,7 +7,7 @@ from adnoun.vectors.space import Vectors
 
 
 def generate(nouns, adjectives, member_pairs, periods, dimensions):
-    """Counts from 1900 on, with `member_pairs` in each period and a third as many seen once, and vectors.
+    """Counts from 1800 on, with `member_pairs` in each period and a third as many seen once, and vectors.
 
     Words are drawn by Zipf's law, nouns lie in clusters, and each adjective favours one of those.
     """
@@ -39,6 +39,6 @@ def generate(nouns, adjectives, member_pairs, periods, dimensions):
             "noun": noun_names.take(keys // adjectives),
         }
         parts.append(
-            pa.table(words | {"year": np.full(len(keys), 1900 + 10 * period, np.int32), "count": counts})
+            pa.table(words | {"year": np.full(len(keys), 1800 + 10 * period, np.int32), "count": counts})
         )
     return pa.concat_tables(parts), Vectors(noun_names.to_pylist(), points).unit()

@@ -45,7 +45,7 @@ partitions = {cores}
 def write_study(folder, size, periods):
     """Write generated counts and vectors, and return the settings that read them."""
     counts, vectors = generate(*size, periods=periods, dimensions=300)
-    starts = range(1900, 1900 + 10 * periods, 10)
+    starts = range(1800, 1800 + 10 * periods, 10)
     (folder / "vectors").mkdir(parents=True)
     pq.write_table(counts, folder / "counts.parquet")
     for period in starts[:-1]:
