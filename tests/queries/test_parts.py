@@ -234,6 +234,19 @@ def test_a_contrast_of_counts_matches_plain_sums_whatever_the_row_groups(tmp_pat
     assert contrast(run, "year", "1900-1901", 1903, top=9).pairs == in_a[:9] + in_b[:9]
 
 
+def test_counts_are_contrasted_per_million_words_only_if_every_year_has_its_total(tmp_path, study):
+    rows = ["old,law,1800,6", "new,law,1800,1", "old,law,1801,3", "old,law,1802,9", "old,law,1803,1"]
+    (tmp_path / "counts.csv").write_text("\n".join(["adjective,noun,year,count", *rows]))
+    (tmp_path / "totalcounts.txt").write_text("1800,2000000,1,1\t1801,1000000,1,1\t1802,500000,1,1")
+    run = study(tmp_path, 'counts.sources = ["counts.csv", "totalcounts.txt"]', stage="ingest")
+    found = contrast(run, "year", "1800-1801", 1802)
+    [pair] = found.pairs
+    assert (found.per, found.a.tokens, pair.per_million_a, pair.per_million_b) == ("words", 3_000_000, 3, 18)
+    assert contrast(run, "year", "1800-1801", "1802-1803").per == "pairs"
+    with pytest.raises(UserError, match=r"Neither part has a pair with “laww”.*law"):
+        contrast(run, "year", 1800, 1802, word="laww")
+
+
 def test_a_run_of_the_first_release_can_be_contrasted(tmp_path):
     with tarfile.open(Path(__file__).parents[1] / "data" / "workspace-format-1.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")

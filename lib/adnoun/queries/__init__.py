@@ -5,7 +5,7 @@ examples, senses, detect            questions about the texts and the idiom stud
 frequency, partners, word_counts    how often words occur; a word's partners; the counts behind both
 passage, documents, ranking         a sentence in its context; the lists of documents and of idioms
 adjective_scores, leaps, transfer   the results of the step extensions, found through extension_facts
-contrast                            the pairs that tell two parts apart
+contrast, contrast_ranking          the pairs that tell two parts apart; their figures and order
 contrast_parts, contrast_counts     those parts' counts, from texts and from the table `counts`
 robustness                          the figures of a study's variants
 completion                          the words that begin with what was typed

@@ -9,17 +9,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adnoun.core import ragged
 from adnoun.core.errors import UserError
 from adnoun.core.wording import counted, in_words
 from adnoun.corpus.metadata import count_fields
 from adnoun.corpus.selection import span
-from adnoun.counts.keyness import keyness
 from adnoun.io.export import export, export_format
 from adnoun.io.tables import column_key
 from adnoun.queries.answer import Answer, Listing
 from adnoun.queries.contrast_counts import from_counts
-from adnoun.queries.contrast_parts import SPELT, ContrastPart, CountedParts, Sides, from_texts
+from adnoun.queries.contrast_parts import ContrastPart, CountedParts, Sides, from_texts
+from adnoun.queries.contrast_ranking import TestedPairs
 from adnoun.queries.run_contents import has, period_of, require_step
 from adnoun.queries.spelling import ROLES, count_readings, typed, unknown
 from adnoun.queries.sql import Row
@@ -29,8 +28,6 @@ from adnoun.workspace import Run
 from adnoun.workspace.languages import counts_language
 from adnoun.workspace.study_inputs import study_inputs
 
-# The share of the clear pairs that may be expected to be false.
-LEVEL = 0.05
 _OF_TIME = ("year", "years", "period", "decade")
 
 
@@ -160,7 +157,7 @@ def contrast(
     if word:
         word, has_word = _pairs_of(run, found.words, word)
         is_tested &= has_word
-    tested = _TestedPairs(found, is_tested)
+    tested = TestedPairs(found, is_tested)
     if output:
         export(tested.ranked().to_reader(), output, partial(study_inputs, run.store.uri, conf), force)
     is_a = tested.figures["z"].to_numpy() >= 0
@@ -229,43 +226,6 @@ def _pairs_of(run: Run, words: pa.Table, word: str) -> tuple[str, np.ndarray]:
             return form, has_it.to_numpy(zero_copy_only=False)
     known = {each for column in words.columns for each in column.unique().to_pylist()}
     raise unknown(f"Neither part has a pair with “{typed(word)}”.", word, known)
-
-
-class _TestedPairs:
-    """The `figures` of each item that a tested pair has, and how many `times` one has it."""
-
-    def __init__(self, found: CountedParts, is_tested: np.ndarray) -> None:
-        self._words, self.pairs = found.words, np.flatnonzero(is_tested)
-        items = found.items[self.pairs]
-        times = np.bincount(items, minlength=len(found.counts[0].counts))
-        self.times, self._items = times[times > 0], (np.cumsum(times > 0) - 1)[items]
-        columns = {}
-        for name, values in keyness(found.counts[0], found.counts[1], times > 0, self.times).items():
-            kind = pa.int64() if name.startswith(("count", "documents")) else pa.float64()
-            is_known = values is not None
-            columns[name] = (
-                pa.array(values, kind, from_pandas=True) if is_known else pa.nulls(len(self.times), kind)
-            )
-        self.figures = pa.table(columns | {"clear": pc.less_equal(columns["q"], LEVEL)})
-
-    def ranked(self, among: np.ndarray | None = None, top: int | None = None) -> pa.Table:
-        """The `top` pairs `among` some items, the surest first."""
-        # With one document a side, all z are equal but for rounding.
-        sureness = pc.round(pc.abs(self.figures["z"]), 6).to_numpy()
-        is_wanted = np.ones(len(sureness), bool) if among is None else among
-        if top and is_wanted.sum() > top:
-            is_wanted = is_wanted & (sureness >= np.sort(sureness[is_wanted])[-top])
-        chosen = np.flatnonzero(is_wanted[self._items])
-        words, items = self._words.take(self.pairs[chosen]).cast(SPELT), self._items[chosen]
-        order = np.lexsort(
-            [
-                *(ragged.ranks(column.combine_chunks()) for column in reversed(words.columns)),
-                -self.figures["log_likelihood"].to_numpy()[items],
-                -sureness[items],
-            ]
-        )[:top]
-        columns = [*words.take(order).columns, *self.figures.take(items[order]).columns]
-        return pa.table(columns, [*words.column_names, *self.figures.column_names])
 
 
 def _cautions(found: CountedParts, field: str, by: str | None, clear: int) -> list[str]:

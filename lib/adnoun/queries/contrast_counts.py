@@ -71,10 +71,12 @@ def _tokens(run: Run, years: set[int]) -> dict[int, int]:
         return {}
     sizes: dict[int, float | None] = {}
     for batch in encoded_batches(run, "counts", ["year", "count", "per_million"], ()):
-        rows = pa.table(batch).filter(pc.field("year").isin(years - sizes.keys()) & (pc.field("count") > 0))
+        rows = pa.table(batch).filter(
+            pc.field("year").isin([*years - sizes.keys()]) & (pc.field("count") > 0)
+        )
         for row in rows.take(np.unique(rows["year"], return_index=True)[1]).to_pylist():
             sizes[row["year"]] = row["per_million"] and row["count"] * 1e6 / row["per_million"]
         if len(sizes) == len(years):
             break
     known = {year: round(size) for year, size in sizes.items() if size and math.isfinite(size)}
-    return known if len(known) == len(sizes) else {}
+    return known if len(known) == len(years) else {}

@@ -1,7 +1,7 @@
 """The chaining models, each of which scores nouns against adjectives. `Model` is their base class.
 
 past, block    what a model is given: the members before the period predicted, and the nouns to score
-paper          the paper's five models; `similarity` has their compiled loops
+paper          the paper's five models; `similarity` and `neighbours` have their compiled loops
 published      the k-nn and the progenitor as the paper's own code has them
 attribution    each member's share of an exemplar score, for `adnoun explain`
 """

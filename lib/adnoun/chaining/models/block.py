@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from adnoun.chaining.models.neighbours import nearest_others
 from adnoun.chaining.models.past import Past, squared_norms
 from adnoun.chaining.models.similarity import (
     TILE_WIDTH,
     distance_tiles,
-    nearest_others,
     products_to_distances,
 )
 

@@ -5,13 +5,9 @@ import numpy as np
 from adnoun.chaining.models import Model, Scores
 from adnoun.chaining.models.attribution import EXEMPLAR_BANDWIDTH
 from adnoun.chaining.models.block import Block
+from adnoun.chaining.models.neighbours import count_memberships
 from adnoun.chaining.models.past import Past, centres
-from adnoun.chaining.models.similarity import (
-    count_memberships,
-    log_similarity_sums,
-    prototype_scores,
-    take_logs,
-)
+from adnoun.chaining.models.similarity import log_similarity_sums, prototype_scores, take_logs
 
 
 class Baseline(Model):
@@ -56,10 +52,9 @@ class Progenitor(Prototype):
     def fit(self, past: Past) -> tuple[Scores, Scores]:
         log_priors = np.where(np.diff(past.founders.indptr) > 0, np.log(past.sizes), -np.inf)
         means = centres(past.vectors, past.founders)
-        # In the founding period they are the prototypes, whose distances then serve both models.
-        return past.prototypes if np.array_equal(means, past.prototypes) else means, log_priors.astype(
-            np.float32
-        )
+        if np.array_equal(means, past.prototypes):  # as in the founding period: both then share distances
+            means = past.prototypes
+        return means, log_priors.astype(np.float32)
 
 
 class Neighbours(Model):

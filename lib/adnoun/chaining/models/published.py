@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from adnoun.chaining.models import Model, Scores
 from adnoun.chaining.models.block import Block
+from adnoun.chaining.models.neighbours import count_memberships
 from adnoun.chaining.models.paper import Prototype
 from adnoun.chaining.models.past import Past, PeriodIndex, centres
-from adnoun.chaining.models.similarity import count_memberships, take_logs
+from adnoun.chaining.models.similarity import take_logs
 from adnoun.core.periods import Periods
 from adnoun.counts.by_period import CountsByPeriod
 from adnoun.settings.chaining import ChainingSettings

@@ -104,14 +104,12 @@ class TimeControl:
     def measure(self, real: Sightings, undated: Vectors | None, draw: int) -> Measured:
         """All that takes vectors, for one draw."""
         sightings, measurer = real.drawn(draw, self.settings.seed), self._measurer(real)
-        known = list(pasts(sightings, undated))
+        known, least_likeness = list(pasts(sightings, undated)), LEAST_LIKENESS if undated is None else 0
         return Measured(
             "counts" if undated is None else "files",
             repeated_study(sightings, known, self.scored, self.sets, self.settings) if self.repeats else {},
             measurer.nearness(sightings.dates, known) if real.moved else [],
-            measurer.turnover(known, LEAST_LIKENESS if undated is None else 0)
-            if real.moved and not draw
-            else [],
+            measurer.turnover(known, least_likeness) if real.moved and not draw else [],
         )
 
     def compare(
