@@ -26,7 +26,7 @@ from adnoun.core.fingerprint import fingerprint
 from adnoun.core.periods import Periods
 from adnoun.core.tasks import Task, Workers, run_tasks
 from adnoun.counts.memory import Memory
-from adnoun.counts.stored import CountsShare, StoredCounts, summing
+from adnoun.counts.stored import CountsShare, StoredCounts, seconds_a_period, summing
 from adnoun.settings.chaining import ESTABLISHED, AdjectiveSet, ChainingSettings
 from adnoun.settings.vectors import MAIN
 from adnoun.vectors.space import Vectors
@@ -153,7 +153,9 @@ class ChainingStudy:
         memories = [Memory.of(self.settings, rule) for rule in self.settings.guessing_rules]
         vectors = {
             period: Task(
-                store_vectors, (period, counts, self.sources, self.settings.truth, workers.storage, memories)
+                store_vectors,
+                (period, counts, self.sources, self.settings.truth, workers.storage, memories),
+                seconds_a_period(self.shares),
             )
             for period in self.periods.starts
             if period < self.planned.predicted[-1]

@@ -71,12 +71,19 @@ class _SummedShare:
     matrices: dict[int, Stored]
 
 
+def seconds_a_period(shares: Sequence[CountsShare]) -> float:
+    """A rough time for a pass over one period, so that a large study's periods are handed out one by one."""
+    return 0.05 * len(shares)
+
+
 def summing(shares: Sequence[CountsShare], periods: Periods, threshold: int, storage: Storage) -> Task:
     """The task whose result is the `StoredCounts`. Each row is read once."""
     summed = [Task(_sum_share, (share, periods, storage), 1.0) for share in shares]
     words = Task(_join_words, (summed, storage))
+    seconds = seconds_a_period(shares)
     by_period = {
-        period: Task(_store_period, (period, summed, words, threshold, storage)) for period in periods.starts
+        period: Task(_store_period, (period, summed, words, threshold, storage), seconds)
+        for period in periods.starts
     }
     return Task(StoredCounts, (periods, threshold, words, by_period))
 
