@@ -40,11 +40,16 @@ def encode(words: pa.Array) -> tuple[list[str], np.ndarray]:
     return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
 
 
-def distinct(values: np.ndarray | pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
-    """Numbers from 0 that are equal where the values are; and for each number, a place that has it."""
+def codes(values: np.ndarray | pa.ChunkedArray) -> np.ndarray:
+    """Numbers from 0 that are equal where the values are."""
     whole = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else pa.array(values)
-    encoded = whole.dictionary_encode()
-    numbers, places = encoded.indices.to_numpy().astype(np.int64), np.empty(len(encoded.dictionary), np.int64)
+    return whole.dictionary_encode().indices.to_numpy().astype(np.int64)
+
+
+def distinct(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The values' `codes`, and for each code a place that has it."""
+    numbers = codes(values)
+    places = np.empty(numbers.max(initial=-1) + 1, np.int64)
     places[numbers] = np.arange(len(numbers))
     return numbers, places
 

@@ -28,7 +28,7 @@ def from_counts(run: Run, sides: Sides) -> CountedParts:
     a, b = (years[side == own].tolist() for own in (1, 2))
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         words, sums = _joined(list(pool.map(partial(_summed, run, a, b), row_groups(run, "counts"))), pool)
-        (in_a, _), (in_b, _) = pool.map(ragged.distinct, sums)
+        in_a, in_b = pool.map(ragged.codes, sums)
     items, examples = ragged.distinct(in_a * (in_b.max() + 1) + in_b)
     counts, parts, tokens = [], [], _tokens(run, {*a, *b})
     for name, summed, own in zip(sides.names, sums, (a, b), strict=True):

@@ -105,12 +105,12 @@ def from_texts(run: Run, sides: Sides, by: str | None) -> CountedParts:
     documents = pc.binary_join_element_wise(
         pc.fill_null(sums["year"].cast("string"), ""), sums["document"], " "
     )
-    units, document_ids = _ids(pc.coalesce(sums["unit"], documents)), _ids(documents)
+    units, document_ids = ragged.codes(pc.coalesce(sums["unit"], documents)), ragged.codes(documents)
     pairs = pa.concat_tables(each.pairs for each in read)
     firsts = np.cumsum([0, *(len(each.sums) for each in read)])[:-1]
     places = pairs["place"].to_numpy() + np.repeat(firsts, [len(each.pairs) for each in read])
-    nouns = _ids(pairs["noun"])
-    keys = _ids(pairs["adjective"]) * (nouns.max(initial=0) + 1) + nouns
+    nouns = ragged.codes(pairs["noun"])
+    keys = ragged.codes(pairs["adjective"]) * (nouns.max(initial=0) + 1) + nouns
     items, examples = ragged.distinct(keys)
     counts, parts = [], []
     for own, name in enumerate(sides.names, 1):
@@ -125,10 +125,6 @@ def from_texts(run: Run, sides: Sides, by: str | None) -> CountedParts:
     return CountedParts(
         pairs.select(WORDS).take(examples).cast(SPELT), np.arange(len(examples)), counts, parts, notes
     )
-
-
-def _ids(values: pa.ChunkedArray) -> np.ndarray:
-    return ragged.distinct(values)[0]
 
 
 def _read(run: Run, sides: Sides, by: str | None, group: RowGroup) -> _Read:

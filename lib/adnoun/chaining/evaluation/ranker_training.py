@@ -41,7 +41,7 @@ def take_examples(
         rates[key] = min(1.0, _OTHERS_A_NOVEL_PAIR * novel_pairs / listed)
     rows = np.sort(np.random.default_rng(seeds).permutation(nouns)[: example_nouns(nouns, past.members.nnz)])
     weights, rows = _noun_weights(transition, list(features), seeds), rows[share]
-    rows = np.union1d(rows[:1], rows[weights[rows] > 0])
+    rows = np.union1d(rows[:1], rows[weights[rows] > 0])  # the first, so that there is always a block
     blocks = (_examples(transition, features, each, rates, weights, seeds) for each in blocks_of(rows))
     by_rule = zip(features, zip(*blocks, strict=True), strict=True)
     return {key.novelty: _joined(parts) for key, parts in by_rule}

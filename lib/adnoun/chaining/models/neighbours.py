@@ -3,8 +3,10 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
-from adnoun.chaining.models.similarity import FARTHEST, TILE_WIDTH
+from adnoun.chaining.models.similarity import FARTHEST, TILE_WIDTH, take_logs
 from adnoun.core.compiled import kernel
 
 # The nearest nouns are sought in this many interleaved groups, most of which their minimum rules out.
@@ -26,17 +28,20 @@ def nearest_others(tiles: Any, selves: Any, k: int) -> Any:
             for group in range(groups):
                 for other in range(group, len(tile) if own[group] < radius else 0, groups):
                     if tile[other, lane] < radius and other != selves[first + lane]:
-                        # The bits of a distance sort as it does, since none is negative.
-                        key, place = (
-                            np.int64(np.float32(tile[other, lane]).view(np.int32)) << 32 | other,
-                            size,
-                        )
-                        while place and keys[np.uint32(place - 1)] > key:
-                            keys[np.uint32(place)], place = keys[np.uint32(place - 1)], place - 1
-                        keys[np.uint32(place)], size = key, min(size + 1, k)
+                        _insert(keys, size, tile[other, lane], other)
+                        size = min(size + 1, k)
             for rank in range(size):
                 found[first + lane, rank] = keys[rank] & 0xFFFFFFFF
     return found
+
+
+@kernel(inline="always")
+def _insert(keys: Any, size: int, distance: Any, row: int) -> None:
+    """Put a row among the first `size` keys. The bits of a distance sort as it does, as none is negative."""
+    key, place = np.int64(np.float32(distance).view(np.int32)) << 32 | row, size
+    while place and keys[np.uint32(place - 1)] > key:
+        keys[np.uint32(place)], place = keys[np.uint32(place - 1)], place - 1
+    keys[np.uint32(place)] = key
 
 
 @kernel
@@ -61,9 +66,17 @@ def _radius(distances: Any, k: int) -> Any:
     return radius
 
 
+def log_votes(
+    neighbours: NDArray[np.int32], by_noun: csr_array, weights: NDArray[np.float32] | None = None
+) -> NDArray[np.float32]:
+    """The log of how many of each noun's neighbours have each adjective, or of the sum of their `weights`."""
+    votes = _votes(neighbours, by_noun.indptr, by_noun.indices, by_noun.shape[1], weights)
+    take_logs(votes, np.float32(0))
+    return votes
+
+
 @kernel
-def count_memberships(neighbours: Any, starts: Any, adjectives: Any, width: int, weights: Any = None) -> Any:
-    """How many of each noun's neighbours are members of each adjective, or the sum of their `weights`."""
+def _votes(neighbours: Any, starts: Any, adjectives: Any, width: int, weights: Any) -> Any:
     votes = np.zeros((len(neighbours), width), np.float32)
     for noun in range(len(neighbours)):
         for other in neighbours[noun]:

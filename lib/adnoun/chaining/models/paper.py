@@ -5,9 +5,9 @@ import numpy as np
 from adnoun.chaining.models import Model, Scores
 from adnoun.chaining.models.attribution import EXEMPLAR_BANDWIDTH
 from adnoun.chaining.models.block import Block
-from adnoun.chaining.models.neighbours import count_memberships
+from adnoun.chaining.models.neighbours import log_votes
 from adnoun.chaining.models.past import Past, centres
-from adnoun.chaining.models.similarity import log_similarity_sums, prototype_scores, take_logs
+from adnoun.chaining.models.similarity import log_similarity_sums, prototype_scores
 
 
 class Baseline(Model):
@@ -67,8 +67,5 @@ class Neighbours(Model):
         self.bandwidth = None if k else 10
 
     def score(self, fitted: None, block: Block, bandwidth: float) -> Scores:
-        known, weights = block.past.by_noun, block.past.weights_by_noun
         neighbours = block.neighbours(self.k or int(bandwidth))
-        votes = count_memberships(neighbours, known.indptr, known.indices, known.shape[1], weights)
-        take_logs(votes, np.float32(0))
-        return votes
+        return log_votes(neighbours, block.past.by_noun, block.past.weights_by_noun)

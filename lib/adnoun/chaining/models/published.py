@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 
 from adnoun.chaining.models import Model, Scores
 from adnoun.chaining.models.block import Block
-from adnoun.chaining.models.neighbours import count_memberships
+from adnoun.chaining.models.neighbours import log_votes
 from adnoun.chaining.models.paper import Prototype
 from adnoun.chaining.models.past import Past, PeriodIndex, centres
-from adnoun.chaining.models.similarity import take_logs
 from adnoun.core.periods import Periods
 from adnoun.counts.by_period import CountsByPeriod
 from adnoun.settings.chaining import ChainingSettings
@@ -34,9 +33,7 @@ class PublishedNeighbours(Model):
     def score(self, fitted: None, block: Block, bandwidth: None) -> Scores:
         seen = block.past.sightings
         assert seen is not None
-        votes = count_memberships(block.neighbours(self.k), seen.indptr, seen.indices, seen.shape[1])
-        take_logs(votes, np.float32(0))
-        return votes
+        return log_votes(block.neighbours(self.k), seen)
 
 
 class PublishedProgenitor(Prototype):
